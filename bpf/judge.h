@@ -1,0 +1,110 @@
+/* Decides a packet's fate: the operator's rules first, then the automatic ones. */
+#pragma once
+
+#include "regulars.h"
+#include "ruling.h"
+
+WEIR_INLINE bool weir_conviction_names(const struct weir_conviction *conviction, enum weir_view view,
+				       const struct weir_key *key)
+{
+	return conviction->view == view && weir_key_equal(&conviction->key, key);
+}
+
+/* Returns the key's entry in the chain that starts at `index`, or 0. */
+WEIR_OUTLINE int weir_search_docket(weir_env *env, uint32_t index, enum weir_view view,
+				    const struct weir_key *key)
+{
+	if (!(WEIR_SETTINGS(env)->features & WEIR_CONVICTS_ANY) || !key)
+		return 0;
+	for (int step = 0; step < WEIR_DOCKET_DEPTH && index; step++) {
+		const struct weir_conviction *conviction = WEIR_ENTRY(env, convicts, index);
+
+		if (!conviction)
+			break;
+		if (weir_conviction_names(conviction, view, key))
+			return (int)index;
+		index = conviction->next;
+	}
+	return 0;
+}
+
+WEIR_INLINE struct weir_conviction *weir_find_conviction(weir_env *env, enum weir_view view,
+							 const struct weir_packet *packet, uint32_t *index)
+{
+	const struct weir_docket *docket = WEIR_ENTRY(env, docket, 0);
+
+	if (WEIR_LIKELY(!docket || !docket->counts[view]))
+		return NULL;
+	struct weir_key key = weir_view_key(env, packet, view);
+
+	*index = docket->heads[weir_docket_head(docket, view, &key) % WEIR_LENGTH(docket->heads)];
+	if (!*index)
+		return NULL;
+	struct weir_conviction *first = WEIR_ENTRY(env, convicts, *index);
+
+	if (!first || weir_conviction_names(first, view, &key))
+		return first;
+	if (!first->next)
+		return NULL;
+	struct weir_key key_copy = key;
+
+	*index = weir_search_docket(env, first->next, view, &key_copy);
+	return *index ? WEIR_ENTRY(env, convicts, *index) : NULL;
+}
+
+/* Returns true where the view's conviction refuses the packet, enforced or not. */
+WEIR_INLINE bool weir_judge_view(const struct weir_trip *trip, enum weir_view view,
+				 const struct weir_packet *packet, struct weir_verdict *verdict)
+{
+	if (!weir_uses(trip, WEIR_CONVICTS(view)))
+		return false;
+	uint32_t index = 0;
+	struct weir_conviction *conviction = weir_find_conviction(trip->env, view, packet, &index);
+
+	if (!conviction || conviction->expires <= trip->now)
+		return false;
+	struct weir_usage *usage =
+		WEIR_ENTRY(trip->env, usage, trip->cpu * WEIR_SETTINGS(trip->env)->conviction_stride + index);
+
+	if (!usage)
+		return false;
+	weir_counts_add(&usage->offered, (struct weir_counts){1, packet->length});
+	verdict->muted_views |= 1U << view;
+	verdict->exempt_views |= 1U << view;
+	if (conviction->action == WEIR_ACTION_LIMIT) {
+		bool regular =
+			!(WEIR_SOURCE_VIEWS >> view & 1) && weir_meet_source(trip, packet, conviction->onset);
+
+		if (weir_meter_admits(&conviction->meter, trip->now,
+				      regular ? WEIR_REGULARS_BURST : WEIR_BURST, packet))
+			return false;
+	}
+	/* What one source's rule stops is no evidence against its neighbours. */
+	verdict->exempt_views |= WEIR_ALL_VIEWS << view;
+	if (conviction->enforced) {
+		verdict->drop = true;
+		usage->dropped += packet->segments;
+		trip->totals->dropped[conviction->origin % WEIR_ORIGINS] += packet->segments;
+	}
+	return true;
+}
+
+WEIR_INLINE struct weir_verdict weir_judge(const struct weir_trip *trip, const struct weir_packet *packet)
+{
+	enum weir_ruling ruling = packet->neighbourly ? WEIR_RULING_PASS : weir_rule_on(trip, packet);
+	struct weir_verdict verdict = {0};
+
+	if (ruling != WEIR_RULING_OPEN)
+		return (struct weir_verdict){.drop = ruling == WEIR_RULING_DROP,
+					     .exempt_views = WEIR_ALL_VIEWS};
+	if (weir_judge_view(trip, WEIR_VIEW_SRC, packet, &verdict) ||
+	    weir_judge_view(trip, WEIR_VIEW_NET, packet, &verdict) ||
+	    weir_judge_view(trip, WEIR_VIEW_SPORT, packet, &verdict) ||
+	    weir_judge_view(trip, WEIR_VIEW_DPORT, packet, &verdict) ||
+	    weir_judge_view(trip, WEIR_VIEW_DST, packet, &verdict))
+		return verdict;
+	/* What falls under a limit may be the flood, which must not teach. */
+	if (!verdict.muted_views)
+		weir_meet_source(trip, packet, 0);
+	return verdict;
+}

@@ -1,0 +1,51 @@
+/* What the stages of the packet path hand to each other. Include kernel.h or host.h first. */
+#pragma once
+
+#include "weir/layout.h"
+#include "weir/packet.h"
+
+struct weir_verdict {
+	uint32_t drop;
+	uint32_t exempt_views, muted_views;
+};
+
+/* One packet's trip. A program compiled for known features never looks the others up. */
+struct weir_trip {
+	weir_env *env;
+	uint64_t known, known_on;
+	uint64_t now;
+	uint32_t cpu;
+	struct weir_totals *totals;
+};
+
+WEIR_INLINE bool weir_uses(const struct weir_trip *trip, uint64_t features)
+{
+	uint64_t unknown = features & ~trip->known;
+
+	return (features & trip->known_on) || (unknown && (WEIR_SETTINGS(trip->env)->features & unknown));
+}
+
+/* For a function that every program shares. */
+WEIR_INLINE struct weir_trip weir_trip_of(weir_env *env)
+{
+	return (struct weir_trip){.env = env, .now = weir_now(env), .cpu = weir_cpu(env)};
+}
+
+WEIR_INLINE struct weir_key weir_view_key(weir_env *env, const struct weir_packet *packet,
+					  enum weir_view view)
+{
+	const struct weir_key *mask = &WEIR_SETTINGS(env)->net_masks[packet->source.family & 1];
+
+	switch (view) {
+	case WEIR_VIEW_NET:
+		return weir_key_masked(&packet->source, mask->high, mask->low);
+	case WEIR_VIEW_SPORT:
+		return weir_key_of_word(packet->sport);
+	case WEIR_VIEW_DPORT:
+		return weir_key_of_word(packet->dport);
+	case WEIR_VIEW_DST:
+		return packet->destination;
+	default:
+		return packet->source;
+	}
+}

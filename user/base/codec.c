@@ -1,0 +1,134 @@
+#include "base/codec.h"
+
+#include <endian.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LONGEST_NUMBER 10
+
+uint8_t *weir_put_space(struct weir_writer *writer, size_t size)
+{
+	if (!writer->failed && (!writer->bytes || size > writer->capacity - writer->size)) {
+		size_t capacity = weir_max(writer->size + size, writer->capacity * 2) + 256;
+		uint8_t *bytes = realloc(writer->bytes, capacity);
+
+		writer->failed = !bytes;
+		if (bytes) {
+			writer->bytes = bytes;
+			writer->capacity = capacity;
+		}
+	}
+	if (writer->failed)
+		return NULL;
+	writer->size += size;
+	return writer->bytes + writer->size - size;
+}
+
+void weir_put_bytes(struct weir_writer *writer, const void *bytes, size_t size)
+{
+	uint8_t *space = weir_put_space(writer, size);
+
+	if (space && size)
+		memcpy(space, bytes, size);
+}
+
+void weir_put_number(struct weir_writer *writer, uint64_t number)
+{
+	uint8_t *out = weir_put_space(writer, LONGEST_NUMBER);
+
+	if (!out)
+		return;
+	for (; number >= 0x80; number >>= 7)
+		*out++ = (uint8_t)number | 0x80;
+	*out++ = (uint8_t)number;
+	writer->size = out - writer->bytes;
+}
+
+void weir_put_u64(struct weir_writer *writer, uint64_t number)
+{
+	number = htole64(number);
+	weir_put_bytes(writer, &number, sizeof(number));
+}
+
+void weir_put_string(struct weir_writer *writer, const char *text)
+{
+	size_t length = text ? strlen(text) : 0;
+
+	weir_put_number(writer, length);
+	weir_put_bytes(writer, text, length);
+}
+
+void weir_put_key(struct weir_writer *writer, const struct weir_key *key)
+{
+	weir_put_number(writer, key->family);
+	weir_put_number(writer, key->high >> 32);
+	weir_put_number(writer, (uint32_t)key->high);
+	weir_put_number(writer, key->low >> 32);
+	weir_put_number(writer, (uint32_t)key->low);
+}
+
+void weir_writer_free(struct weir_writer *writer)
+{
+	free(writer->bytes);
+	*writer = (struct weir_writer){0};
+}
+
+const uint8_t *weir_get_bytes(struct weir_reader *reader, size_t size)
+{
+	reader->failed |= size > reader->left;
+	if (reader->failed)
+		return NULL;
+	reader->bytes += size;
+	reader->left -= size;
+	return reader->bytes - size;
+}
+
+uint64_t weir_get_number(struct weir_reader *reader, uint64_t most)
+{
+	uint64_t number = 0;
+
+	for (int shift = 0; shift < 64; shift += 7) {
+		const uint8_t *byte = weir_get_bytes(reader, 1);
+
+		if (!byte || (shift == 63 && *byte > 1))
+			break;
+		number |= (uint64_t)(*byte & 0x7f) << shift;
+		if (number > most)
+			break;
+		if (*byte < 0x80)
+			return number;
+	}
+	reader->failed = true;
+	return 0;
+}
+
+uint64_t weir_get_u64(struct weir_reader *reader)
+{
+	const uint8_t *bytes = weir_get_bytes(reader, sizeof(uint64_t));
+	uint64_t number = 0;
+
+	if (bytes)
+		memcpy(&number, bytes, sizeof(number));
+	return le64toh(number);
+}
+
+char *weir_get_string(struct weir_reader *reader, size_t longest)
+{
+	size_t length = weir_get_number(reader, longest);
+	const uint8_t *bytes = length ? weir_get_bytes(reader, length) : NULL;
+	char *text = bytes ? strndup((const char *)bytes, length) : NULL;
+
+	reader->failed |= length && !text;
+	return text;
+}
+
+struct weir_key weir_get_key(struct weir_reader *reader)
+{
+	struct weir_key key = {.family = weir_get_number(reader, WEIR_IPV6)};
+
+	key.high = weir_get_number(reader, UINT32_MAX) << 32;
+	key.high |= weir_get_number(reader, UINT32_MAX);
+	key.low = weir_get_number(reader, UINT32_MAX) << 32;
+	key.low |= weir_get_number(reader, UINT32_MAX);
+	return key;
+}

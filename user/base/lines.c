@@ -1,0 +1,103 @@
+#include "base/lines.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+
+#define BUFFER_SIZE ((size_t)4 * WEIR_LONGEST_LINE)
+
+static int refill(struct weir_lines *lines)
+{
+	size_t kept = lines->end - lines->next;
+	int code;
+
+	memmove(lines->buffer, lines->next, kept);
+	int got = gzread(lines->file, lines->buffer + kept, BUFFER_SIZE - kept);
+	const char *reason = gzerror(lines->file, &code);
+
+	if (code == Z_ERRNO)
+		return weir_bad_file("cannot read %s", lines->name);
+	if (code != Z_OK)
+		return weir_bad_input("%s is a damaged gzip file (%s); fetch it again", lines->name,
+				      strrchr(reason, ':') ? strrchr(reason, ':') + 2 : reason);
+	lines->next = lines->buffer;
+	lines->end = lines->buffer + kept + got;
+	lines->ended = (size_t)got < BUFFER_SIZE - kept;
+	return 0;
+}
+
+static bool starts_with(const struct weir_lines *lines, const char *mark)
+{
+	return (size_t)(lines->end - lines->next) >= strlen(mark) &&
+	       memcmp(lines->next, mark, strlen(mark)) == 0;
+}
+
+int weir_lines_open(struct weir_lines *lines, const char *path)
+{
+	bool standard = strcmp(path, "-") == 0;
+
+	*lines = (struct weir_lines){.name = standard ? "stdin" : path};
+	lines->file = standard ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rbe");
+	if (!lines->file)
+		return weir_bad_file("cannot open %s", lines->name);
+	lines->next = lines->end = lines->buffer = weir_calloc(BUFFER_SIZE + 1, 1);
+	WEIR_TRY(refill(lines));
+	if (starts_with(lines, "\xff\xfe") || starts_with(lines, "\xfe\xff"))
+		return weir_bad_input("%s is UTF-16; save it as UTF-8, or pipe it through iconv -f UTF-16",
+				      lines->name);
+	if (starts_with(lines, "\xef\xbb\xbf"))
+		lines->next += 3;
+	return 0;
+}
+
+static char *find_line_end(const struct weir_lines *lines)
+{
+	if (!lines->carriage_returns)
+		return memchr(lines->next, '\n', lines->end - lines->next);
+	for (char *at = lines->next; at < lines->end; at++)
+		if (*at == '\n' || (*at == '\r' && at + 1 < lines->end && at[1] != '\n'))
+			return at;
+	return NULL;
+}
+
+int weir_lines_next(struct weir_lines *lines, char **line, size_t *length)
+{
+	char *end = find_line_end(lines);
+
+	if (!end && !lines->ended) {
+		WEIR_TRY(refill(lines));
+		end = find_line_end(lines);
+	}
+	if (lines->next == lines->end)
+		return 0;
+	*line = lines->next;
+	lines->next = end ? end + 1 : lines->end;
+	lines->number++;
+	*length = (end ? end : lines->end) - *line;
+	if (*length && (*line)[*length - 1] == '\r')
+		--*length;
+	if (*length > WEIR_LONGEST_LINE)
+		return weir_lines_blame(lines,
+					weir_bad_input("longer than the %d bytes that a line may have; "
+						       "check that this is the right file",
+						       WEIR_LONGEST_LINE));
+	(*line)[*length] = '\0';
+	return 1;
+}
+
+int weir_lines_blame(const struct weir_lines *lines, int error)
+{
+	if (error < 0)
+		weir_error_context("%s, line %" PRIu64, lines->name, lines->number);
+	return error;
+}
+
+void weir_lines_close(struct weir_lines *lines)
+{
+	if (lines->file)
+		gzclose(lines->file);
+	free(lines->buffer);
+	*lines = (struct weir_lines){0};
+}

@@ -1,0 +1,26 @@
+/* Reads a file line by line in fixed memory, gzipped or not. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <zlib.h>
+
+#define WEIR_LONGEST_LINE 65536
+
+struct weir_lines {
+	gzFile file;
+	const char *name;      /* For messages. */
+	uint64_t number;       /* Of the line last returned. */
+	bool carriage_returns; /* Set this to end lines at a lone CR too. */
+	bool ended;
+	char *buffer, *next, *end;
+};
+
+/* "-" is stdin. A UTF-8 byte-order mark is skipped, and UTF-16 is refused by name. */
+int weir_lines_open(struct weir_lines *lines, const char *path);
+/* Returns 1 with a terminated line that lacks its LF or CRLF and may be changed, or 0 at the end. */
+int weir_lines_next(struct weir_lines *lines, char **line, size_t *length);
+/* Puts the file and the line before the current error, and returns `error`. */
+int weir_lines_blame(const struct weir_lines *lines, int error);
+void weir_lines_close(struct weir_lines *lines);

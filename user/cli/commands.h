@@ -1,0 +1,17 @@
+/* A command parses, calls the layer below, and prints. It returns 0 or an error, as base/error.h says. */
+#pragma once
+
+#include "cli/options.h"
+
+/* X(name, summary), in the order of `weir --help`. */
+#define WEIR_COMMANDS(X)                                                                                     \
+	X(attach, "Start counting on interfaces, or change how")                                             \
+	X(detach, "Stop counting, and discard the counts and the rules")                                     \
+	X(status, "Show each interface's totals")                                                            \
+	X(top, "List the heaviest keys")                                                                     \
+	X(query, "Estimate the counts of given keys")                                                        \
+	X(reset, "Clear the counts, and keep the rules")
+
+#define WEIR_DECLARE_COMMAND(name, summary) int weir_command_##name(const struct weir_command_line *line);
+
+WEIR_COMMANDS(WEIR_DECLARE_COMMAND)

@@ -1,0 +1,91 @@
+#include "cli/print.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/units.h"
+#include "base/view.h"
+#include "cli/table.h"
+
+void weir_print_report_json(const struct weir_report *report, json_t *more)
+{
+	json_t *head = json_pack("{ss so sI sI sI}", "view", weir_view_name(report->view), "seconds",
+				 weir_json_seconds(report->duration), "packets",
+				 weir_json_count(report->total.packets), "bytes",
+				 weir_json_count(report->total.bytes), "error_packets",
+				 weir_json_count(report->error_packets));
+
+	if (more)
+		json_object_update_new(head, more);
+	WEIR_AUTO_FREE char *line = weir_json_line(head);
+
+	/* The keys go out one by one: a tree of a million of them would take most of a gigabyte. */
+	printf("%.*s, \"keys\": [", (int)strlen(line) - 1, line);
+	WEIR_EACH(estimate, report)
+		printf("%s{\"key\": \"%s\", \"packets\": %" PRIu64 ", \"packets_at_least\": %" PRIu64
+		       ", \"packets_likely\": %" PRIu64 ", \"bytes\": %" PRIu64
+		       ", \"bytes_at_least\": %" PRIu64 ", \"bytes_likely\": %" PRIu64 "}",
+		       estimate == report->items ? "" : ", ",
+		       weir_format_key(&estimate->key, report->view, report->net_lengths).text,
+		       estimate->at_most.packets, estimate->at_least.packets, estimate->likely.packets,
+		       estimate->at_most.bytes, estimate->at_least.bytes, estimate->likely.bytes);
+	puts("]}");
+}
+
+struct weir_label weir_format_certainty(const struct weir_estimate *estimate, bool by_bytes)
+{
+	uint64_t least = weir_counts_measure(estimate->at_least, by_bytes);
+	uint64_t likely = weir_counts_measure(estimate->likely, by_bytes);
+	uint64_t most = weir_counts_measure(estimate->at_most, by_bytes);
+	double percent = 100 * (double)weir_max(likely - least, most - likely) / (double)weir_max(likely, 1);
+	struct weir_label label = {"exact"};
+
+	if (percent >= 10)
+		snprintf(label.text, sizeof(label.text), "%.26s to %.26s", weir_format_count(least).text,
+			 weir_format_count(most).text);
+	else if (least != most)
+		snprintf(label.text, sizeof(label.text), "±%.1f%%", ceil(percent * 10) / 10);
+	return label;
+}
+
+struct weir_label weir_format_speed(double amount, uint64_t duration, const char *unit)
+{
+	return duration ? weir_format_metric(amount * WEIR_SECOND / (double)duration, unit)
+			: (struct weir_label){"-"};
+}
+
+static void add_row(struct weir_table *table, const struct weir_report *report,
+		    const struct weir_estimate *estimate, bool by_bytes)
+{
+	weir_table_add(table, weir_format_key(&estimate->key, report->view, report->net_lengths).text);
+	weir_table_add(table, weir_format_count(estimate->likely.packets).text);
+	weir_table_add(table,
+		       weir_format_speed((double)estimate->likely.packets, report->duration, "pps").text);
+	weir_table_add(table, weir_format_metric((double)estimate->likely.bytes, "B").text);
+	weir_table_add(table,
+		       weir_format_speed(8 * (double)estimate->likely.bytes, report->duration, "bps").text);
+	weir_table_addf(table, "%.1f%%",
+			100 * (double)weir_counts_measure(estimate->likely, by_bytes) /
+				(double)weir_max(weir_counts_measure(report->total, by_bytes), 1));
+	weir_table_add(table, weir_format_certainty(estimate, by_bytes).text);
+}
+
+void weir_print_report_table(const struct weir_report *report, bool by_bytes)
+{
+	struct weir_table table = {"lrrrrrl"};
+
+	printf("%s packets and %s in %s: %s, %s\n", weir_format_count(report->total.packets).text,
+	       weir_format_metric((double)report->total.bytes, "B").text,
+	       weir_format_duration(report->duration).text,
+	       weir_format_speed((double)report->total.packets, report->duration, "pps").text,
+	       weir_format_speed(8 * (double)report->total.bytes, report->duration, "bps").text);
+	if (!report->count)
+		return;
+	putchar('\n');
+	weir_table_add(&table, weir_view_heading(report->view));
+	weir_table_add_headings(&table, "PACKETS\tRATE\tBYTES\tBIT RATE\tSHARE\tCERTAINTY");
+	WEIR_EACH(estimate, report)
+		add_row(&table, report, estimate, by_bytes);
+	weir_table_print(&table);
+}

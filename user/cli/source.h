@@ -1,0 +1,18 @@
+/* Where status, top and query take their counts from. */
+#pragma once
+
+#include "cli/options.h"
+
+struct weir_source {
+	struct weir_words interfaces;
+};
+
+extern const struct argp weir_source_options; /* struct weir_source, to free */
+
+void weir_source_free(struct weir_source *source);
+
+/* All counts so far, with the ledgers of `views`. With no view asked for, no interface need be attached. */
+int weir_source_read(const struct weir_source *source, uint32_t views, struct weir_snapshot *snapshot);
+/* What one view counts during the coming interval. */
+int weir_source_read_interval(const struct weir_source *source, enum weir_view view, uint64_t interval,
+			      struct weir_snapshot *snapshot);

@@ -1,0 +1,27 @@
+/* What the files of this directory share. No other directory includes libbpf. */
+#pragma once
+
+#include "dataplane/netdev.h"
+#include "engine/plane.h"
+
+#define WEIR_SETTINGS_MAP ".rodata.weir"
+
+extern const struct weir_backend weir_kernel_backend;
+
+const char *weir_map_name(enum weir_array array);
+
+/* Routes libbpf's messages, which would break the rule of one line an error. */
+void weir_kernel_init(void);
+/* What the kernel last gave as its reason for refusing an attachment, or "". */
+const char *weir_kernel_reason(void);
+/* The error for errno after failing to do `what`. A missing privilege is named as such. */
+int weir_kernel_failure(const char *what);
+
+/* Reads the kernel's jiffies clock once. weir_kernel_now() follows it from then on. */
+int weir_kernel_clock_init(void);
+uint64_t weir_kernel_now(const struct weir_plane *plane);
+uint64_t weir_kernel_tick(void);
+
+/* Returns the descriptor of a program on the plane's settings and maps, or -errno. */
+int weir_kernel_load(struct weir_plane *plane);
+int weir_kernel_commit(struct weir_plane *planes, size_t count);

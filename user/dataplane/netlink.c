@@ -1,0 +1,45 @@
+#include "dataplane/netlink.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+
+/* The kernel fills up to 32 KB of a dump at a time, and more for a link with many functions. */
+#define BUFFER_SIZE ((size_t)256 * 1024)
+
+static void close_socket(struct mnl_socket **socket)
+{
+	if (*socket)
+		mnl_socket_close(*socket);
+}
+
+int weir_netlink_ask(uint16_t type, bool dump, const void *header, size_t size, mnl_cb_t each, void *state)
+{
+	WEIR_CLEANUP(close_socket) struct mnl_socket *socket = mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC);
+	WEIR_AUTO_FREE char *buffer = weir_must(malloc(BUFFER_SIZE));
+	struct nlmsghdr *request = mnl_nlmsg_put_header(buffer);
+	int status = MNL_CB_OK;
+
+	request->nlmsg_type = type;
+	request->nlmsg_flags = NLM_F_REQUEST | (dump ? NLM_F_DUMP : NLM_F_ACK);
+	memcpy(mnl_nlmsg_put_extra_header(request, size), header, size);
+	if (!socket || mnl_socket_sendto(socket, request, request->nlmsg_len) < 0)
+		status = MNL_CB_ERROR;
+	while (status == MNL_CB_OK) {
+		ssize_t got = mnl_socket_recvfrom(socket, buffer, BUFFER_SIZE);
+
+		status = got < 0 ? MNL_CB_ERROR : mnl_cb_run(buffer, got, 0, 0, each, state);
+	}
+	return status == MNL_CB_ERROR ? weir_fail_errno("cannot ask the kernel about the network") : 0;
+}
+
+void weir_netlink_attributes(const void *payload, size_t size, const struct nlattr **table, size_t count)
+{
+	const char *end = (const char *)payload + size;
+
+	for (const struct nlattr *at = payload; mnl_attr_ok(at, (int)(end - (const char *)at));
+	     at = mnl_attr_next(at))
+		if (mnl_attr_get_type(at) < count)
+			table[mnl_attr_get_type(at)] = at;
+}

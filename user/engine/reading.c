@@ -1,0 +1,106 @@
+#include "engine/reading.h"
+
+#include <string.h>
+
+#include "base/error.h"
+
+static void read_totals(struct weir_plane *plane, struct weir_census *census)
+{
+	const struct weir_totals *totals = WEIR_PLANE_ARRAY(plane, totals);
+
+	for (const struct weir_totals *cpu = totals; cpu < totals + plane->cpus; cpu++) {
+		if (!WEIR_READ(cpu->frames.packets))
+			continue;
+		for (int origin = 0; origin < WEIR_ORIGINS; origin++)
+			census->dropped[origin] += WEIR_READ(cpu->dropped[origin]);
+		census->not_ip += WEIR_READ(cpu->not_ip);
+		census->malformed += WEIR_READ(cpu->malformed);
+		census->aggregates += WEIR_READ(cpu->aggregates);
+		census->frames.packets += WEIR_READ(cpu->frames.packets);
+		census->frames.bytes += WEIR_READ(cpu->frames.bytes);
+		weir_distinct_unite(&census->distinct, &cpu->sources);
+	}
+}
+
+/* Of the possible CPUs, only those that have seen a frame get a tally. */
+static int add_tallies(struct weir_plane *plane, const struct weir_shape *shape, struct weir_ledger *ledger)
+{
+	const struct weir_totals *totals = WEIR_PLANE_ARRAY(plane, totals);
+
+	for (uint32_t cpu = 0; cpu < plane->cpus; cpu++) {
+		if (!WEIR_READ(totals[cpu].frames.packets) && !WEIR_READ(totals[cpu].frames.bytes))
+			continue;
+		struct weir_tally *tally = weir_ledger_append(ledger);
+
+		if (!tally)
+			return weir_out_of_memory();
+		WEIR_TRY(weir_tally_init(tally, shape));
+		tally->writer = cpu;
+	}
+	return 0;
+}
+
+static int read_matrices(struct weir_plane *plane, enum weir_view view, enum weir_edge edge,
+			 struct weir_ledger *ledger)
+{
+	const struct weir_store *store = &plane->stores[WEIR_ARRAY_cms_src + view];
+	WEIR_AUTO_FREE struct weir_piece *pieces = weir_calloc(plane->cpus, sizeof(*pieces));
+
+	for (uint32_t index = 0; ledger->count && index < store->entries; index++) {
+		size_t first = (size_t)index * WEIR_PIECE_CELLS;
+
+		WEIR_TRY(plane->backend->read_piece(store, index, pieces));
+		WEIR_EACH(tally, ledger)
+			memcpy(tally->cells + first, &pieces[tally->writer],
+			       weir_min(weir_shape_cells(&tally->shape) - first, WEIR_PIECE_CELLS) *
+				       sizeof(*tally->cells));
+	}
+	/* Each row holds every packet once. This one makes the total's window the widest. */
+	WEIR_EACH(tally, ledger)
+		tally->total = weir_tally_row_sum(tally, edge == WEIR_OPENING ? 0 : tally->shape.depth - 1);
+	return 0;
+}
+
+static int read_ledger(struct weir_plane *plane, enum weir_view view, enum weir_edge edge,
+		       struct weir_census *census)
+{
+	const struct weir_candidates *tables = weir_plane_array(plane, WEIR_ARRAY_top_src + view);
+	struct weir_ledger *ledger = &census->ledgers[view];
+
+	ledger->identity = plane->stores[WEIR_ARRAY_cms_src + view].identity;
+	ledger->duration = weir_excess(weir_plane_now(plane), plane->settings.view_started[view]);
+	WEIR_TRY(add_tallies(plane, &census->shape, ledger));
+	if (edge == WEIR_OPENING)
+		WEIR_TRY(read_matrices(plane, view, edge, ledger));
+	WEIR_EACH(tally, ledger)
+		WEIR_TRY(weir_tally_read_candidates(tally, &tables[tally->writer]));
+	return edge == WEIR_CLOSING ? read_matrices(plane, view, edge, ledger) : 0;
+}
+
+int weir_plane_read(struct weir_plane *plane, uint32_t views, enum weir_edge edge,
+		    struct weir_snapshot *snapshot)
+{
+	struct weir_census *census = weir_snapshot_append(snapshot);
+
+	if (!census)
+		return weir_out_of_memory();
+	memcpy(census->name, plane->name, sizeof(census->name));
+	memcpy(census->net_lengths, plane->settings.net_lengths, sizeof(census->net_lengths));
+	census->mode = plane->mode;
+	census->shape = weir_plane_shape(plane);
+	census->tracked = plane->settings.features & WEIR_ALL_VIEWS;
+	census->duration = weir_excess(weir_plane_now(plane), plane->settings.started);
+	WEIR_EACH_VIEW(view)
+		if ((views & census->tracked) >> view & 1)
+			WEIR_TRY(read_ledger(plane, view, edge, census));
+	read_totals(plane, census);
+	return 0;
+}
+
+int weir_planes_read(struct weir_planes *planes, uint32_t views, enum weir_edge edge,
+		     struct weir_snapshot *snapshot)
+{
+	WEIR_EACH(plane, planes)
+		WEIR_TRY(weir_plane_read(plane, views, edge, snapshot));
+	return 0;
+}

@@ -1,0 +1,36 @@
+/* A sketch's size and seed. Two matrices add up only if their shapes are equal. */
+#pragma once
+
+#include "weir/layout.h"
+
+struct weir_shape {
+	uint32_t width_bits, depth;
+	uint64_t seed;
+};
+
+/* For counts off the wire, where nobody can aim at the hash, and results should repeat. */
+#define WEIR_FIXED_SEED 0
+
+static inline uint64_t weir_shape_width(const struct weir_shape *shape)
+{
+	return 1ULL << shape->width_bits;
+}
+
+static inline size_t weir_shape_cells(const struct weir_shape *shape)
+{
+	return (size_t)shape->depth << shape->width_bits;
+}
+
+static inline bool weir_shape_equal(const struct weir_shape *a, const struct weir_shape *b)
+{
+	return a->width_bits == b->width_bits && a->depth == b->depth && a->seed == b->seed;
+}
+
+/* Each refuses a size past the limits. A width is rounded up to a power of two. */
+int weir_shape_set_width(struct weir_shape *shape, uint64_t width);
+int weir_shape_set_depth(struct weir_shape *shape, uint64_t depth);
+int weir_shape_set_epsilon(struct weir_shape *shape, double epsilon);
+int weir_shape_set_delta(struct weir_shape *shape, double delta);
+
+/* Refuses `copies` matrices of this shape if they would take over a quarter of the free memory. */
+int weir_shape_check_memory(const struct weir_shape *shape, uint64_t copies);

@@ -1,0 +1,189 @@
+#include "sketch/tally.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/units.h"
+
+/* A writer holds a bucket for nanoseconds, unless a hypervisor takes its CPU away. */
+#define SPINS 100
+#define PATIENCE (2 * WEIR_SECOND)
+
+int weir_tally_init(struct weir_tally *tally, const struct weir_shape *shape)
+{
+	*tally = (struct weir_tally){.shape = *shape};
+	tally->cells = calloc(weir_shape_cells(shape), sizeof(*tally->cells));
+	return tally->cells ? 0 : weir_out_of_memory();
+}
+
+void weir_tally_free(struct weir_tally *tally)
+{
+	free(tally->cells);
+	free(tally->candidates);
+	*tally = (struct weir_tally){0};
+}
+
+/* Word by word, since memcpy() may read half of a counter that is being written. */
+static void copy_words(void *to, const void *from, size_t size)
+{
+	typedef uint64_t __attribute__((may_alias)) word;
+
+	for (size_t i = 0; i < size / sizeof(word); i++)
+		((word *)to)[i] = ((const volatile word *)from)[i];
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+}
+
+int weir_bucket_copy(const struct weir_candidates *table, uint32_t home, bool with_archive,
+		     struct weir_bucket_copy *copy)
+{
+	const struct weir_bucket *bucket = &table->buckets[home];
+	uint64_t deadline = 0;
+
+	for (uint64_t attempt = 1;; attempt++) {
+		uint32_t version = __atomic_load_n(&bucket->version, __ATOMIC_ACQUIRE);
+
+		copy_words(&copy->bucket, bucket, sizeof(*bucket));
+		copy_words(copy->slots, &table->slots[weir_slot_index(home, 0)], sizeof(copy->slots));
+		if (with_archive)
+			copy_words(copy->archive, table->archive[home], sizeof(copy->archive));
+		if (version % 2 == 0 && version == WEIR_READ(bucket->version))
+			return 0;
+		if (attempt % SPINS)
+			continue;
+		if (!deadline)
+			deadline = weir_monotonic_time() + PATIENCE;
+		if (weir_monotonic_time() > deadline)
+			return weir_fail(EBUSY, "a candidate table stays locked; `weir reset` replaces it");
+		sched_yield();
+	}
+}
+
+static size_t list_bucket(const struct weir_bucket_copy *copy, struct weir_candidate *candidates)
+{
+	size_t count = 0;
+
+	for (uint64_t seat = 0; seat < WEIR_SLOTS; seat++) {
+		const struct weir_slot *slot = &copy->slots[seat];
+		uint64_t tag = weir_tag_at(copy->bucket.tags, seat);
+
+		/* A key's estimate has grown by the time that it wins a slot again, so a base never repeats.
+		 */
+		if (tag)
+			candidates[count++] = (struct weir_candidate){
+				.key = weir_slot_key(slot, tag),
+				.at_least = weir_slot_held(slot),
+				.at_most = weir_counts_sum(slot->base, weir_slot_held(slot)),
+				.tenure = slot->base.packets + 1,
+			};
+	}
+	for (size_t way = 0; way < WEIR_ARCHIVE_WAYS; way++) {
+		const struct weir_archived *archived = &copy->archive[way];
+		size_t same = 0;
+
+		if (!archived->held.packets)
+			continue;
+		while (same < count && !weir_key_equal(&candidates[same].key, &archived->key))
+			same++;
+		if (same == count)
+			candidates[count++] =
+				(struct weir_candidate){.key = archived->key, .at_most = WEIR_UNBOUNDED};
+		weir_counts_add(&candidates[same].at_least, archived->held);
+	}
+	return count;
+}
+
+int weir_tally_read_candidates(struct weir_tally *tally, const struct weir_candidates *table)
+{
+	free(tally->candidates);
+	memset(tally->starts, 0, sizeof(tally->starts));
+	tally->candidates =
+		malloc(sizeof(*tally->candidates) * WEIR_BUCKETS * (WEIR_SLOTS + WEIR_ARCHIVE_WAYS));
+	if (!tally->candidates)
+		return weir_out_of_memory();
+	for (uint32_t home = 0; home < WEIR_BUCKETS; home++) {
+		struct weir_bucket_copy copy;
+
+		WEIR_TRY(weir_bucket_copy(table, home, true, &copy));
+		tally->starts[home + 1] =
+			tally->starts[home] + list_bucket(&copy, tally->candidates + tally->starts[home]);
+	}
+	return 0;
+}
+
+struct weir_counts weir_tally_row_sum(const struct weir_tally *tally, uint32_t row)
+{
+	const struct weir_counts *cells = tally->cells + ((size_t)row << tally->shape.width_bits);
+	struct weir_counts sum = {0};
+
+	for (size_t column = 0; column < weir_shape_width(&tally->shape); column++)
+		weir_counts_add(&sum, cells[column]);
+	return sum;
+}
+
+const struct weir_candidate *weir_tally_find(const struct weir_tally *tally, const struct weir_key *key,
+					     uint64_t hash)
+{
+	uint64_t home = weir_bucket_of(hash);
+
+	for (uint32_t i = tally->starts[home]; i < tally->starts[home + 1]; i++)
+		if (weir_key_equal(&tally->candidates[i].key, key))
+			return &tally->candidates[i];
+	return NULL;
+}
+
+struct weir_candidate weir_tally_bounds(const struct weir_tally *tally, const struct weir_key *key,
+					uint64_t hash)
+{
+	const struct weir_candidate *found = weir_tally_find(tally, key, hash);
+	struct weir_candidate bounds =
+		found ? *found : (struct weir_candidate){.key = *key, .at_most = WEIR_UNBOUNDED};
+	struct weir_columns columns = weir_columns_of(hash, tally->shape.width_bits);
+
+	for (size_t row = 0; row < tally->shape.depth; row++) {
+		const struct weir_counts *cell =
+			&tally->cells[row << tally->shape.width_bits | weir_columns_next(&columns)];
+
+		bounds.at_most.packets = weir_min(bounds.at_most.packets, cell->packets);
+		bounds.at_most.bytes = weir_min(bounds.at_most.bytes, cell->bytes);
+	}
+	/* A packet in flight at the edge of an interval may be in its slot and not in its cells. */
+	bounds.at_most.packets = weir_max(bounds.at_most.packets, bounds.at_least.packets);
+	bounds.at_most.bytes = weir_max(bounds.at_most.bytes, bounds.at_least.bytes);
+	return bounds;
+}
+
+static struct weir_counts excess(struct weir_counts a, struct weir_counts b)
+{
+	return (struct weir_counts){weir_excess(a.packets, b.packets), weir_excess(a.bytes, b.bytes)};
+}
+
+static void subtract_candidate(struct weir_candidate *later, const struct weir_candidate *earlier)
+{
+	if (later->tenure && later->tenure == earlier->tenure) {
+		later->at_least = later->at_most = weir_counts_since(later->at_most, earlier->at_most);
+		return;
+	}
+	later->at_least = excess(later->at_least, earlier->at_least);
+	if (later->at_most.packets != UINT64_MAX)
+		later->at_most = excess(later->at_most, earlier->at_least);
+}
+
+void weir_tally_subtract(struct weir_tally *tally, const struct weir_tally *earlier)
+{
+	for (size_t i = 0; i < weir_shape_cells(&tally->shape); i++)
+		tally->cells[i] = weir_counts_since(tally->cells[i], earlier->cells[i]);
+	tally->total = weir_counts_since(tally->total, earlier->total);
+	for (uint64_t home = 0; home < WEIR_BUCKETS; home++) {
+		for (uint32_t i = tally->starts[home]; i < tally->starts[home + 1]; i++) {
+			struct weir_candidate *later = &tally->candidates[i];
+			const struct weir_candidate *before =
+				weir_tally_find(earlier, &later->key, home << (64 - WEIR_BUCKET_BITS));
+
+			if (before)
+				subtract_candidate(later, before);
+			later->tenure = 0;
+		}
+	}
+}

@@ -1,0 +1,55 @@
+/* One sketch at one moment: its matrix, and what its candidate table knew. */
+#pragma once
+
+#include "sketch/shape.h"
+
+#define WEIR_UNBOUNDED ((struct weir_counts){UINT64_MAX, UINT64_MAX})
+
+struct weir_candidate {
+	struct weir_key key;
+	struct weir_counts at_least;
+	struct weir_counts at_most; /* WEIR_UNBOUNDED where only the matrix knows. */
+	/* Equal in two readings, and not zero, if the key held its slot all the time between them. */
+	uint64_t tenure;
+};
+
+struct weir_tally {
+	struct weir_shape shape;
+	uint32_t writer;   /* The CPU. It pairs the tallies of two readings. */
+	bool conservative; /* Counted by Conservative Update: a row sums to less than the total. */
+	struct weir_counts total;
+	struct weir_counts *cells;
+	struct weir_candidate *candidates; /* By bucket: bucket n's start at starts[n]. */
+	uint32_t starts[WEIR_BUCKETS + 1];
+};
+
+/* With a zeroed matrix and no candidates. */
+int weir_tally_init(struct weir_tally *tally, const struct weir_shape *shape);
+void weir_tally_free(struct weir_tally *tally);
+
+static inline size_t weir_tally_candidate_count(const struct weir_tally *tally)
+{
+	return tally->starts[WEIR_BUCKETS];
+}
+
+/* A bucket and its slots as they stood at one moment, though a packet path may be writing to them. */
+struct weir_bucket_copy {
+	struct weir_bucket bucket;
+	struct weir_slot slots[WEIR_SLOTS];
+	struct weir_archived archive[WEIR_ARCHIVE_WAYS];
+};
+
+int weir_bucket_copy(const struct weir_candidates *table, uint32_t home, bool with_archive,
+		     struct weir_bucket_copy *copy);
+int weir_tally_read_candidates(struct weir_tally *tally, const struct weir_candidates *table);
+/* The sum of one row, which is the total unless the tally is conservative. */
+struct weir_counts weir_tally_row_sum(const struct weir_tally *tally, uint32_t row);
+
+const struct weir_candidate *weir_tally_find(const struct weir_tally *tally, const struct weir_key *key,
+					     uint64_t hash);
+/* The bounds of any key. `hash` is weir_hash() under the tally's seed. */
+struct weir_candidate weir_tally_bounds(const struct weir_tally *tally, const struct weir_key *key,
+					uint64_t hash);
+
+/* Leaves what was counted since `earlier`, a reading of the same sketch. */
+void weir_tally_subtract(struct weir_tally *tally, const struct weir_tally *earlier);
