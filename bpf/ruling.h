@@ -26,22 +26,6 @@ struct weir_walk {
 	uint32_t ruling;
 };
 
-WEIR_INLINE uint64_t weir_key_differs(const struct weir_key *key, const struct weir_key *value,
-				      const struct weir_key *mask)
-{
-	return ((key->high ^ value->high) & mask->high) | ((key->low ^ value->low) & mask->low) |
-	       ((key->family ^ value->family) & mask->family);
-}
-
-WEIR_INLINE bool weir_match_holds(const struct weir_match *match, const struct weir_packet *packet)
-{
-	return !(((packet->sport ^ match->sport) & match->sport_mask) |
-		 ((packet->dport ^ match->dport) & match->dport_mask) |
-		 ((packet->tcp_flags ^ match->tcp_flags) & match->tcp_flags_mask) |
-		 weir_key_differs(&packet->source, &match->source, &match->source_mask) |
-		 weir_key_differs(&packet->destination, &match->destination, &match->destination_mask));
-}
-
 WEIR_INLINE bool weir_link_applies(const struct weir_trip *trip, const struct weir_link *link,
 				   const struct weir_packet *packet)
 {
@@ -161,7 +145,7 @@ WEIR_OUTLINE int weir_weigh_rules(weir_env *env, const struct weir_packet *packe
 	}
 	const struct weir_link *link = WEIR_ENTRY(env, links, walk.link);
 
-	return walk.link && link ? weir_link_enforce(&walk.trip, link, packet) : WEIR_RULING_OPEN;
+	return walk.link && link ? (int)weir_link_enforce(&walk.trip, link, packet) : WEIR_RULING_OPEN;
 }
 
 WEIR_INLINE enum weir_ruling weir_rule_on(const struct weir_trip *trip, const struct weir_packet *packet)

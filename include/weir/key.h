@@ -64,7 +64,7 @@ WEIR_INLINE bool weir_has_ports(uint32_t protocol)
 
 WEIR_INLINE struct weir_key weir_key_of_word(uint32_t address_or_service)
 {
-	return (struct weir_key){.high = (uint64_t)address_or_service << 32};
+	return (struct weir_key){.high = address_or_service * (1ULL << 32)};
 }
 
 WEIR_INLINE bool weir_key_equal(const struct weir_key *a, const struct weir_key *b)

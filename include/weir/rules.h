@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weir/hash.h"
+#include "weir/packet.h"
 
 /* In order of precedence: of the rules that match a packet, the last action here decides. */
 enum weir_action {
@@ -57,6 +58,22 @@ struct weir_match {
 	uint32_t dport, dport_mask;
 	uint32_t tcp_flags, tcp_flags_mask;
 };
+
+WEIR_INLINE uint64_t weir_key_differs(const struct weir_key *key, const struct weir_key *value,
+				      const struct weir_key *mask)
+{
+	return ((key->high ^ value->high) & mask->high) | ((key->low ^ value->low) & mask->low) |
+	       ((key->family ^ value->family) & mask->family);
+}
+
+WEIR_INLINE bool weir_match_holds(const struct weir_match *match, const struct weir_packet *packet)
+{
+	return !(((packet->sport ^ match->sport) & match->sport_mask) |
+		 ((packet->dport ^ match->dport) & match->dport_mask) |
+		 ((packet->tcp_flags ^ match->tcp_flags) & match->tcp_flags_mask) |
+		 weir_key_differs(&packet->source, &match->source, &match->source_mask) |
+		 weir_key_differs(&packet->destination, &match->destination, &match->destination_mask));
+}
 
 struct weir_rule {
 	struct weir_meter meter;

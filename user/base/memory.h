@@ -47,7 +47,7 @@ void *weir_grow(void *items, size_t *capacity, size_t size) __attribute__((retur
 
 /* The new last item, uninitialised: *WEIR_PUSH(&vector) = item. */
 #define WEIR_PUSH(vector)                                                                                    \
-	((vector)->count == (vector)->capacity                                                               \
+	(!(vector)->items || (vector)->count == (vector)->capacity                                           \
 		 ? (void)((vector)->items =                                                                  \
 				  weir_grow((vector)->items, &(vector)->capacity, sizeof(*(vector)->items))) \
 		 : (void)0,                                                                                  \

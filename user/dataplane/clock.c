@@ -23,7 +23,7 @@ static int read_jiffies(uint64_t *jiffies)
 		 .dst_reg = 2,
 		 .src_reg = 6,
 		 .off = offsetof(struct xdp_md, data_end)},
-		{.code = BPF_ALU64 | BPF_ADD | BPF_K, .dst_reg = 1, .imm = sizeof(*jiffies)},
+		{.code = BPF_ALU64 | BPF_ADD, .dst_reg = 1, .imm = sizeof(*jiffies)},
 		{.code = BPF_JMP | BPF_JGT | BPF_X, .dst_reg = 1, .src_reg = 2, .off = 1},
 		{.code = BPF_STX | BPF_MEM | BPF_DW,
 		 .dst_reg = 1,
