@@ -4,12 +4,6 @@
 #include "regulars.h"
 #include "ruling.h"
 
-WEIR_INLINE bool weir_conviction_names(const struct weir_conviction *conviction, enum weir_view view,
-				       const struct weir_key *key)
-{
-	return conviction->view == view && weir_key_equal(&conviction->key, key);
-}
-
 /* Returns the key's entry in the chain that starts at `index`, or 0. */
 WEIR_OUTLINE int weir_search_docket(weir_env *env, uint32_t index, enum weir_view view,
 				    const struct weir_key *key)

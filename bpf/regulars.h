@@ -23,7 +23,7 @@ WEIR_OUTLINE int weir_consult_regulars(weir_env *env, uint64_t hash, uint64_t on
 		if (regular->fingerprint == fingerprint) {
 			if (now - regular->last_seen > WEIR_REGULAR_REFRESH_STAMPS)
 				regular->last_seen = now;
-			return (int32_t)(regular->first_seen - weir_stamp(onset)) < 0;
+			return weir_regular_predates(regular, onset);
 		}
 		if (!regular->fingerprint)
 			empty = regular;

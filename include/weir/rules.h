@@ -26,6 +26,8 @@ struct weir_rate {
 	uint64_t packets, bits;
 };
 
+#define WEIR_MOST_PPS 10000000000ULL
+#define WEIR_MOST_BPS 10000000000000ULL
 #define WEIR_BURST (100 * WEIR_MILLISECOND)
 /* Regulars may run this far ahead of the rate. Strangers wait until it is paid back. */
 #define WEIR_REGULARS_BURST (400 * WEIR_MILLISECOND)
@@ -182,14 +184,20 @@ struct weir_conviction {
 	uint8_t view, action, origin;
 	uint8_t enforced;   /* If not, the packet is judged the same, and passes. */
 	uint8_t net_length; /* Of a key of the net view. */
-	uint8_t unused;
+	uint8_t learned;    /* The rate is a multiple of `normal`. */
 	struct weir_rate rate;
 	struct weir_meter meter;
 	/* For people. */
 	uint64_t convicted;
 	struct weir_counts evidence; /* At least this much arrived within one second. */
-	struct weir_rate normal;     /* Where the limit is a multiple of a learned rate. */
+	struct weir_rate normal;
 };
+
+WEIR_INLINE bool weir_conviction_names(const struct weir_conviction *conviction, enum weir_view view,
+				       const struct weir_key *key)
+{
+	return conviction->view == view && weir_key_equal(&conviction->key, key);
+}
 
 /* What one CPU has seen of one conviction. */
 struct weir_usage {
@@ -222,6 +230,11 @@ struct weir_regular_set {
 WEIR_INLINE uint32_t weir_stamp(uint64_t time)
 {
 	return (uint32_t)(time >> WEIR_STAMP_SHIFT);
+}
+
+WEIR_INLINE bool weir_regular_predates(const struct weir_regular *regular, uint64_t onset)
+{
+	return (int32_t)(regular->first_seen - weir_stamp(onset)) < 0;
 }
 
 _Static_assert(sizeof(struct weir_rule) == 192 && sizeof(struct weir_conviction) == 128 &&

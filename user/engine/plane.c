@@ -1,5 +1,7 @@
 #include "engine/plane.h"
 
+#include <string.h>
+
 #include "base/address.h"
 #include "base/error.h"
 #include "base/keymap.h"
@@ -39,6 +41,16 @@ int weir_plane_replace(struct weir_plane *plane, enum weir_array array, size_t e
 		WEIR_TRY(plane->backend->create(plane, array, &store));
 	discard(plane, array);
 	plane->stores[array] = store;
+	return 0;
+}
+
+int weir_plane_fill(struct weir_plane *plane, enum weir_array array, const void *bytes, size_t size)
+{
+	size_t entry_size = weir_array_entry_size(array);
+
+	WEIR_TRY(weir_plane_replace(plane, array, (size + entry_size - 1) / entry_size));
+	if (size)
+		memcpy(weir_plane_array(plane, array), bytes, size);
 	return 0;
 }
 

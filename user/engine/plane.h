@@ -76,6 +76,8 @@ void *weir_plane_array(struct weir_plane *plane, enum weir_array array);
 
 /* Puts a zeroed array in place of the old one. No entries means no array. */
 int weir_plane_replace(struct weir_plane *plane, enum weir_array array, size_t entries);
+/* The same, with these bytes in the new one. */
+int weir_plane_fill(struct weir_plane *plane, enum weir_array array, const void *bytes, size_t size);
 /* Moves an array to another plane, which serves to keep it readable past a commit. */
 void weir_plane_move(struct weir_plane *from, struct weir_plane *to, enum weir_array array);
 /* A plane with the same backend and settings, and with no array and no program. */

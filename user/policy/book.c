@@ -1,0 +1,193 @@
+#include "policy/book.h"
+
+#include <string.h>
+
+#include "base/error.h"
+
+static const char *const origin_names[] = {"manual", "file", "auto", "fleet"};
+
+const char *weir_action_name(enum weir_action action)
+{
+	static const char *const names[] = {"none", "guard", "limit", "block", "allow"};
+
+	return names[action];
+}
+
+const char *weir_origin_name(enum weir_origin origin)
+{
+	return origin_names[origin];
+}
+
+int weir_parse_origin(const char *text, enum weir_origin *origin)
+{
+	int index = weir_find_name(origin_names, WEIR_ORIGINS, text);
+
+	if (index < 0)
+		return weir_bad_input("\"%.80s\" is not an origin; choose manual, file, auto or fleet", text);
+	*origin = index;
+	return 0;
+}
+
+void weir_decree_free(struct weir_decree *decree)
+{
+	free(decree->comment);
+	free(decree->name);
+	weir_ranges_free(&decree->ranges);
+	*decree = (struct weir_decree){0};
+}
+
+bool weir_decree_covers(const struct weir_decree *decree, const struct weir_key *address)
+{
+	if (decree->name)
+		return weir_ranges_contain(&decree->ranges, address);
+	return !weir_selector_has(&decree->selector, WEIR_FIELD_SOURCE) ||
+	       weir_prefix_contains(&decree->selector.source, address);
+}
+
+void weir_book_add(struct weir_book *book, const struct weir_decree *decree)
+{
+	struct weir_decree copy = *decree;
+
+	copy.comment = weir_strdup(decree->comment);
+	copy.name = weir_strdup(decree->name);
+	copy.ranges = weir_ranges_copy(&decree->ranges);
+	copy.dropped = copy.slot = 0;
+	*WEIR_PUSH(book) = copy;
+}
+
+size_t weir_book_remove(struct weir_book *book, bool (*goes)(const struct weir_decree *decree, void *state),
+			void *state)
+{
+	size_t before = book->count, kept = 0;
+
+	WEIR_EACH(decree, book) {
+		if (goes(decree, state))
+			weir_decree_free(decree);
+		else
+			book->items[kept++] = *decree;
+	}
+	book->count = kept;
+	return before - kept;
+}
+
+static int kind_of(const struct weir_decree *decree)
+{
+	enum weir_action action = decree->action == WEIR_ACTION_LIMIT ? WEIR_ACTION_BLOCK : decree->action;
+
+	return (int)(action * WEIR_ORIGINS + decree->origin) * 2 + decree->configured;
+}
+
+static int compare_identity(const struct weir_decree *a, const struct weir_decree *b)
+{
+	if (a->name || b->name)
+		return a->name && b->name ? strcmp(a->name, b->name) : a->name ? 1 : -1;
+	return kind_of(a) != kind_of(b) ? kind_of(a) - kind_of(b)
+					: weir_selector_compare(&a->selector, &b->selector);
+}
+
+static int compare_identity_then_age(const void *first, const void *second)
+{
+	const struct weir_decree *a = *(void *const *)first, *b = *(void *const *)second;
+	int order = compare_identity(a, b);
+
+	return order ? order : (a > b) - (a < b);
+}
+
+/* A guard leads, then the strongest action. Within one, the narrowest rule gets to count a drop. */
+static int compare_precedence(const void *first, const void *second)
+{
+	static const int ranks[] = {
+		[WEIR_ACTION_ALLOW] = 1, [WEIR_ACTION_BLOCK] = 2, [WEIR_ACTION_LIMIT] = 3};
+	const struct weir_decree *a = first, *b = second;
+
+	if (a->action != b->action)
+		return ranks[a->action] - ranks[b->action];
+	if (a->selector.source.length != b->selector.source.length)
+		return (int)b->selector.source.length - (int)a->selector.source.length;
+	return compare_identity(a, b);
+}
+
+static void retire_replaced(struct weir_book *book)
+{
+	WEIR_AUTO_FREE void **sorted = weir_calloc(book->count, sizeof(*sorted));
+
+	for (size_t i = 0; i < book->count; i++)
+		sorted[i] = &book->items[i];
+	qsort(sorted, book->count, sizeof(*sorted), compare_identity_then_age);
+	for (size_t i = 1; i < book->count; i++) {
+		struct weir_decree *older = sorted[i - 1], *newer = sorted[i];
+
+		if (compare_identity(older, newer) == 0) {
+			newer->slot = older->slot;
+			older->expires = 0;
+		}
+	}
+}
+
+static bool has_expired(const struct weir_decree *decree, void *now)
+{
+	return decree->expires <= *(uint64_t *)now;
+}
+
+static int check_limits(const struct weir_book *book)
+{
+	size_t lists = 0, matches = 0, entries = 0;
+
+	WEIR_EACH(decree, book) {
+		lists += decree->name != NULL;
+		matches += weir_selector_has_match(&decree->selector);
+		entries += decree->ranges.ipv4.count + decree->ranges.ipv6.count;
+	}
+	if (book->count > WEIR_MOST_RULES)
+		return weir_bad_input("that makes more than %d rules; load addresses as a list with --file",
+				      WEIR_MOST_RULES);
+	if (matches > WEIR_MOST_MATCH_RULES)
+		return weir_bad_input("that makes more than %d rules with a MATCH; remove some",
+				      WEIR_MOST_MATCH_RULES);
+	if (lists > WEIR_MOST_LISTS || entries > WEIR_MOST_ENTRIES)
+		return weir_bad_input("that makes more than %d lists, or %d entries in all; remove a list",
+				      WEIR_MOST_LISTS, WEIR_MOST_ENTRIES);
+	return 0;
+}
+
+int weir_book_settle(struct weir_book *book, uint64_t now)
+{
+	weir_book_remove(book, has_expired, &now);
+	retire_replaced(book);
+	weir_book_remove(book, has_expired, &now);
+	if (book->count)
+		qsort(book->items, book->count, sizeof(*book->items), compare_precedence);
+	return check_limits(book);
+}
+
+void weir_book_free(struct weir_book *book)
+{
+	WEIR_EACH(decree, book)
+		weir_decree_free(decree);
+	free(book->items);
+	*book = (struct weir_book){0};
+}
+
+uint64_t weir_plane_rule_drops(struct weir_plane *plane, uint32_t index)
+{
+	const uint64_t *drops = WEIR_PLANE_ARRAY(plane, drops);
+	uint64_t dropped = WEIR_PLANE_ARRAY(plane, rules)[index].dropped_earlier;
+
+	for (size_t cpu = 0; cpu < plane->cpus; cpu++)
+		dropped += WEIR_READ(drops[cpu * plane->settings.rule_stride + index]);
+	return dropped;
+}
+
+int weir_book_load(struct weir_book *book, struct weir_plane *plane)
+{
+	struct weir_reader reader = {weir_plane_array(plane, WEIR_ARRAY_book), plane->settings.book_size};
+
+	if (!reader.bytes)
+		return 0;
+	WEIR_TRY(weir_book_decode(book, 0, &reader));
+	for (uint32_t i = 0; i < book->count; i++) {
+		book->items[i].slot = i + 1;
+		book->items[i].dropped = weir_plane_rule_drops(plane, i);
+	}
+	return 0;
+}

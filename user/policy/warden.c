@@ -1,0 +1,275 @@
+#include "policy/warden.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "policy/regulars.h"
+
+struct hearing {
+	struct weir_warden *warden;
+	enum weir_view view;
+	struct weir_stretch stretch;
+};
+
+int weir_policy_equip(const struct weir_policy *policy, struct weir_plane *plane)
+{
+	uint32_t views = weir_policy_views(policy);
+	bool untracked = views & ~plane->settings.features;
+
+	if (untracked)
+		WEIR_TRY(weir_plane_configure(plane, &(struct weir_wishes){.more_views = views}));
+	int changed = weir_docket_arm(plane, views, policy->max_rules);
+
+	return changed < 0 ? changed : changed || untracked;
+}
+
+static uint64_t now_of(const struct weir_warden *warden)
+{
+	return warden->court.planes->count ? weir_plane_now(warden->court.planes->items) : warden->last_tick;
+}
+
+static struct weir_normal *normal_of(const struct weir_warden *warden, const struct weir_limit *limit)
+{
+	return limit ? warden->normals.items[limit - warden->policy.limits.items] : NULL;
+}
+
+/* What a limit has learned stays with its scope. */
+static void take_policy(struct weir_warden *warden, const struct weir_policy *policy)
+{
+	struct weir_warden old = {.policy = warden->policy, .normals = warden->normals};
+
+	warden->policy = weir_policy_copy(policy);
+	memset(&warden->normals, 0, sizeof(warden->normals));
+	WEIR_EACH(limit, &warden->policy.limits) {
+		struct weir_normal *normal = limit->factor > 0 ? weir_calloc(1, sizeof(*normal)) : NULL;
+
+		WEIR_EACH(before, &old.policy.limits)
+			if (normal && normal_of(&old, before) && weir_limit_same_scope(before, limit))
+				*normal = *normal_of(&old, before);
+		*WEIR_PUSH(&warden->normals) = normal;
+	}
+	WEIR_EACH(normal, &old.normals)
+		free(*normal);
+	free(old.normals.items);
+	weir_policy_free(&old.policy);
+	WEIR_EACH_VIEW(view)
+		WEIR_EACH(suspect, &warden->windows[view].suspects)
+			suspect->limit_known = false;
+}
+
+/* A watch notices by itself when its place has come to another plane, and starts over. */
+static void staff_posts(struct weir_warden *warden, size_t count)
+{
+	for (; warden->posts.count > count; warden->posts.count--)
+		WEIR_EACH_VIEW(view)
+			weir_watch_free(&warden->posts.items[warden->posts.count - 1].watches[view]);
+	while (warden->posts.count < count)
+		*WEIR_PUSH(&warden->posts) = (struct weir_post){0};
+}
+
+void weir_warden_update(struct weir_warden *warden, const struct weir_policy *policy)
+{
+	if (policy)
+		take_policy(warden, policy);
+	staff_posts(warden, warden->court.planes->count);
+	weir_court_convene(&warden->court, now_of(warden));
+}
+
+void weir_warden_init(struct weir_warden *warden, const struct weir_policy *policy,
+		      struct weir_planes *planes, weir_event_sink *sink, void *state)
+{
+	*warden = (struct weir_warden){.court = {&warden->policy, planes, sink, state}};
+	weir_warden_update(warden, policy);
+	weir_warden_tick(warden);
+}
+
+static void hear(void *state, const struct weir_key *key, struct weir_counts counts)
+{
+	struct hearing *hearing = state;
+
+	/* What slipped in just before a conviction must not count once that is removed. */
+	if (!weir_court_find(&hearing->warden->court, hearing->view, key, hearing->stretch.end))
+		weir_window_add(&hearing->warden->windows[hearing->view], key, counts, hearing->stretch);
+}
+
+static void note_peak(struct weir_peak *peak, const struct weir_key *key, struct weir_counts counts)
+{
+	if (counts.packets > peak->counts.packets) {
+		peak->counts.packets = counts.packets;
+		peak->packets_key = *key;
+	}
+	if (counts.bytes > peak->counts.bytes) {
+		peak->counts.bytes = counts.bytes;
+		peak->bytes_key = *key;
+	}
+}
+
+static uint64_t stricter(uint64_t a, uint64_t b)
+{
+	return a && b ? weir_min(a, b) : a | b;
+}
+
+bool weir_warden_charge(const struct weir_warden *warden, const struct weir_limit *limit,
+			const struct weir_key *key, struct weir_counts counts, struct weir_conviction *charge)
+{
+	const struct weir_normal *normal = normal_of(warden, limit);
+	struct weir_rate learned =
+		normal ? weir_normal_allowance(normal, limit->factor, warden->policy.floor, counts)
+		       : (struct weir_rate){0};
+	struct weir_rate rate = {stricter(limit->rate.packets, learned.packets),
+				 stricter(limit->rate.bits, learned.bits)};
+
+	if (!weir_rate_exceeded(rate, counts, WEIR_SECOND))
+		return false;
+	*charge = (struct weir_conviction){
+		.key = *key,
+		.view = limit->view,
+		.origin = WEIR_ORIGIN_AUTO,
+		.onset = weir_excess(warden->last_tick, WEIR_SECOND),
+		.rate = rate,
+		.evidence = counts,
+		.learned = learned.packets != 0,
+		.normal = learned.packets ? normal->rate : learned,
+	};
+	return true;
+}
+
+/* A source's own rule stops it, so its packets so far are no reason to limit its neighbours. */
+static void spare_neighbours(struct weir_warden *warden, const struct weir_key *source)
+{
+	const struct weir_key *mask = &warden->court.planes->items->settings.net_masks[source->family];
+	struct weir_key net = weir_key_masked(source, mask->high, mask->low);
+
+	weir_window_forgive(&warden->windows[WEIR_VIEW_NET], &net);
+}
+
+/* Returns the onset of the flood if the suspect is convicted now, or else WEIR_NEVER. */
+static uint64_t try_suspect(struct weir_warden *warden, enum weir_view view, struct weir_suspect *suspect,
+			    uint64_t now)
+{
+	struct weir_conviction charge;
+
+	note_peak(&warden->peaks[view], &suspect->key, suspect->counts);
+	if (!suspect->limit_known)
+		suspect->limit = weir_policy_find(&warden->policy, view, &suspect->key);
+	suspect->limit_known = true;
+
+	struct weir_normal *normal = normal_of(warden, suspect->limit);
+
+	if (normal)
+		weir_normal_observe(normal, suspect->counts);
+	if (!suspect->limit ||
+	    !weir_warden_charge(warden, suspect->limit, &suspect->key, suspect->counts, &charge))
+		return WEIR_NEVER;
+	if (normal)
+		normal->troubled = true;
+	charge.onset = weir_window_onset(&warden->windows[view], suspect, charge.rate);
+	if (!weir_court_convict(&warden->court, &charge, now))
+		return WEIR_NEVER;
+	weir_window_forgive(&warden->windows[view], &suspect->key);
+	if (view == WEIR_VIEW_SRC)
+		spare_neighbours(warden, &suspect->key);
+	return charge.onset;
+}
+
+static void end_second(struct weir_warden *warden, uint64_t now)
+{
+	uint64_t seconds = warden->second_started ? (now - warden->second_started) / WEIR_SECOND : 0;
+
+	warden->second_started =
+		warden->second_started ? warden->second_started + seconds * WEIR_SECOND : now;
+	if (!seconds)
+		return;
+	WEIR_EACH(item, &warden->court.cases) {
+		const struct weir_conviction *conviction = &item->conviction;
+		bool rages = weir_rate_exceeded(conviction->rate, item->load, WEIR_SECOND);
+		struct weir_normal *normal =
+			rages && conviction->learned
+				? normal_of(warden, weir_policy_find(&warden->policy, conviction->view,
+								     &conviction->key))
+				: NULL;
+
+		note_peak(&warden->peaks[conviction->view], &conviction->key, item->load);
+		if (normal)
+			normal->troubled = true;
+	}
+	WEIR_EACH(normal, &warden->normals)
+		if (*normal)
+			weir_normal_advance(*normal, seconds - 1);
+}
+
+static void tend_regulars(struct weir_warden *warden, uint64_t onset)
+{
+	size_t on_services = warden->court.cases.count - warden->court.places[WEIR_VIEW_SRC].count -
+			     warden->court.places[WEIR_VIEW_NET].count;
+
+	for (size_t i = 0; i < warden->posts.count; i++) {
+		if (onset != WEIR_NEVER)
+			weir_regulars_unlearn(&warden->court.planes->items[i], onset);
+		weir_regulars_sweep(&warden->court.planes->items[i], &warden->posts.items[i].sweep_cursor,
+				    !on_services);
+	}
+}
+
+void weir_warden_tick(struct weir_warden *warden)
+{
+	uint64_t started = now_of(warden), onset = WEIR_NEVER;
+	struct hearing hearing = {warden, .stretch = {warden->last_tick, started}};
+
+	for (hearing.view = 0; hearing.view < WEIR_VIEWS; hearing.view++) {
+		warden->windows[hearing.view].touched.count = 0;
+		for (size_t i = 0; i < warden->posts.count; i++)
+			weir_watch_read(&warden->posts.items[i].watches[hearing.view],
+					&warden->court.planes->items[i], hearing.view, hear, &hearing);
+	}
+	/* Read after the tables, so that the window is at most a second long however slow this process is. */
+	uint64_t now = now_of(warden);
+
+	WEIR_EACH_VIEW(view) {
+		struct weir_window *window = &warden->windows[view];
+
+		weir_window_expire(window, now);
+		WEIR_EACH(index, &window->touched) {
+			struct weir_suspect *suspect = &window->suspects.items[*index];
+			uint64_t began =
+				suspect->newest ? try_suspect(warden, view, suspect, now) : WEIR_NEVER;
+
+			if (!(WEIR_SOURCE_VIEWS >> view & 1))
+				onset = weir_min(onset, began);
+		}
+	}
+	weir_court_review(&warden->court, now);
+	end_second(warden, now);
+	tend_regulars(warden, onset);
+	warden->last_tick = started;
+	warden->next_tick = started + WEIR_TICK;
+}
+
+void weir_warden_catch_up(struct weir_warden *warden, uint64_t time)
+{
+	while (warden->next_tick <= time) {
+		warden->court.planes->items->clock = warden->next_tick;
+		weir_warden_tick(warden);
+
+		/* No packet comes before `time`, so only the cases need ticks until then. */
+		uint64_t due = time;
+
+		WEIR_EACH(item, &warden->court.cases)
+			due = weir_min(due, item->load.packets ? item->reviewed + WEIR_TICK
+							       : item->conviction.expires);
+		warden->next_tick = weir_max(warden->next_tick, due);
+	}
+}
+
+void weir_warden_free(struct weir_warden *warden)
+{
+	if (!warden->court.planes)
+		return;
+	take_policy(warden, &(struct weir_policy){0});
+	weir_court_close(&warden->court);
+	staff_posts(warden, 0);
+	free(warden->posts.items);
+	WEIR_EACH_VIEW(view)
+		weir_window_free(&warden->windows[view]);
+	*warden = (struct weir_warden){0};
+}
