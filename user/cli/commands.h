@@ -10,6 +10,8 @@
 	X(status, "Show each interface's totals")                                                            \
 	X(top, "List the heaviest keys")                                                                     \
 	X(query, "Estimate the counts of given keys")                                                        \
+	X(save, "Write the counts to a snapshot")                                                            \
+	X(merge, "Add up snapshots")                                                                         \
 	X(reset, "Clear the counts, and keep the rules")
 
 #define WEIR_DECLARE_COMMAND(name, summary) int weir_command_##name(const struct weir_command_line *line);

@@ -1,20 +1,38 @@
 #include "cli/source.h"
 
 #include "base/units.h"
+#include "cli/stored.h"
 #include "dataplane/dataplane.h"
 #include "engine/reading.h"
+
+enum {
+	FROM = WEIR_LONG_OPTION,
+};
 
 static error_t parse_source(int key, char *argument, struct argp_state *state)
 {
 	struct weir_source *source = state->input;
 
-	if (key != ARGP_KEY_INIT)
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &source->interfaces;
+		return 0;
+	case FROM:
+		if (source->file)
+			return weir_bad_input("--from takes one snapshot; join several with `weir merge`");
+		source->file = argument;
+		return 0;
+	default:
 		return ARGP_ERR_UNKNOWN;
-	state->child_inputs[0] = &source->interfaces;
-	return 0;
+	}
 }
 
 const struct argp weir_source_options = {
+	.options =
+		(const struct argp_option[]){
+			{"from", FROM, "FILE", 0, "Read a snapshot's totals, and no interface"},
+			{0},
+		},
 	.parser = parse_source,
 	.children = (const struct argp_child[]){{&weir_interface_option}, {0}},
 };
@@ -22,6 +40,12 @@ const struct argp weir_source_options = {
 void weir_source_free(struct weir_source *source)
 {
 	weir_words_free(&source->interfaces);
+}
+
+void weir_source_default_view(const struct weir_snapshot *snapshot, enum weir_view *view)
+{
+	if (*view == WEIR_VIEW_SRC && snapshot->count && snapshot->items->tracked >> WEIR_VIEW_TEXT & 1)
+		*view = WEIR_VIEW_TEXT;
 }
 
 static int read_planes(const struct weir_source *source, uint32_t views, enum weir_edge edge,
@@ -39,6 +63,8 @@ static int read_planes(const struct weir_source *source, uint32_t views, enum we
 
 int weir_source_read(const struct weir_source *source, uint32_t views, struct weir_snapshot *snapshot)
 {
+	if (source->file)
+		return weir_stored_read(source->file, &source->interfaces, views, snapshot);
 	return read_planes(source, views, WEIR_CLOSING, snapshot);
 }
 
@@ -49,6 +75,8 @@ int weir_source_read_interval(const struct weir_source *source, enum weir_view v
 	uint64_t end = weir_monotonic_time() + interval;
 	struct weir_report trial;
 
+	if (source->file)
+		return weir_bad_input("a snapshot holds totals and no intervals; leave out --interval");
 	WEIR_TRY(read_planes(source, 1U << view, WEIR_OPENING, &opening));
 	/* A view that is not tracked is refused now, not after the wait. */
 	WEIR_TRY(weir_report_init(&trial, &opening, view));

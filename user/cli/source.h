@@ -5,11 +5,15 @@
 
 struct weir_source {
 	struct weir_words interfaces;
+	const char *file; /* --from */
 };
 
 extern const struct argp weir_source_options; /* struct weir_source, to free */
 
 void weir_source_free(struct weir_source *source);
+
+/* Makes `view` the text view if it is the default, src, and the snapshot counts text. */
+void weir_source_default_view(const struct weir_snapshot *snapshot, enum weir_view *view);
 
 /* All counts so far, with the ledgers of `views`. With no view asked for, no interface need be attached. */
 int weir_source_read(const struct weir_source *source, uint32_t views, struct weir_snapshot *snapshot);

@@ -59,11 +59,12 @@ int weir_command_top(const struct weir_command_line *line)
 	};
 
 	WEIR_TRY(weir_parse_options(line, &syntax, NULL));
-	if (span.total)
+	if (span.total || (source.file && !span.interval))
 		WEIR_TRY(weir_source_read(&source, 1U << view, &snapshot));
 	else
 		WEIR_TRY(weir_source_read_interval(&source, view, span.interval ? span.interval : WEIR_SECOND,
 						   &snapshot));
+	weir_source_default_view(&snapshot, &view);
 	WEIR_TRY(weir_report_init(&report, &snapshot, view));
 	WEIR_TRY(weir_report_rank(&report, &snapshot, &ranking));
 	weir_print_report(&report, ranking.by_bytes, json);

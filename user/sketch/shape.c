@@ -45,7 +45,7 @@ int weir_shape_set_delta(struct weir_shape *shape, double delta)
 	return weir_shape_set_depth(shape, (uint64_t)ceil(-log(delta)));
 }
 
-static uint64_t available_memory(void)
+uint64_t weir_available_memory(void)
 {
 	WEIR_AUTO_FCLOSE FILE *file = fopen("/proc/meminfo", "re");
 	static const char field[] = "MemAvailable:";
@@ -62,7 +62,7 @@ int weir_shape_check_memory(const struct weir_shape *shape, uint64_t copies)
 {
 	uint64_t needed = weir_shape_cells(shape) * sizeof(struct weir_counts) * copies;
 	/* A reader of an interval holds two more copies. */
-	uint64_t allowed = available_memory() / 4;
+	uint64_t allowed = weir_available_memory() / 4;
 
 	if (needed > allowed)
 		return weir_bad_input(

@@ -26,11 +26,19 @@ static inline bool weir_shape_equal(const struct weir_shape *a, const struct wei
 	return a->width_bits == b->width_bits && a->depth == b->depth && a->seed == b->seed;
 }
 
+/* Epsilon times `total`, or a little more: 11/4 stands for e. */
+static inline uint64_t weir_shape_error(const struct weir_shape *shape, uint64_t total)
+{
+	return (uint64_t)((unsigned __int128)total * 11 >> (shape->width_bits + 2));
+}
+
 /* Each refuses a size past the limits. A width is rounded up to a power of two. */
 int weir_shape_set_width(struct weir_shape *shape, uint64_t width);
 int weir_shape_set_depth(struct weir_shape *shape, uint64_t depth);
 int weir_shape_set_epsilon(struct weir_shape *shape, double epsilon);
 int weir_shape_set_delta(struct weir_shape *shape, double delta);
 
+/* In bytes. */
+uint64_t weir_available_memory(void);
 /* Refuses `copies` matrices of this shape if they would take over a quarter of the free memory. */
 int weir_shape_check_memory(const struct weir_shape *shape, uint64_t copies);

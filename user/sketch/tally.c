@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/units.h"
+#include "sketch/text_key.h"
 
 /* A writer holds a bucket for nanoseconds, unless a hypervisor takes its CPU away. */
 #define SPINS 100
@@ -18,11 +19,38 @@ int weir_tally_init(struct weir_tally *tally, const struct weir_shape *shape)
 	return tally->cells ? 0 : weir_out_of_memory();
 }
 
+static void free_candidates(struct weir_tally *tally)
+{
+	for (size_t i = 0; i < weir_tally_candidate_count(tally); i++)
+		if (tally->candidates[i].text)
+			free(tally->candidates[i].text);
+	free(tally->candidates);
+}
+
 void weir_tally_free(struct weir_tally *tally)
 {
 	free(tally->cells);
-	free(tally->candidates);
+	free_candidates(tally);
 	*tally = (struct weir_tally){0};
+}
+
+int weir_tally_reserve(struct weir_tally *tally, size_t count)
+{
+	free_candidates(tally);
+	memset(tally->starts, 0, sizeof(tally->starts));
+	tally->candidates = reallocarray(NULL, count + 1, sizeof(*tally->candidates));
+	return tally->candidates ? 0 : weir_out_of_memory();
+}
+
+int weir_tally_list(struct weir_tally *tally, const struct weir_candidate *candidate)
+{
+	struct weir_candidate *copy = &tally->candidates[tally->starts[WEIR_BUCKETS]++];
+
+	*copy = *candidate;
+	if (!candidate->text)
+		return 0;
+	copy->text = weir_text_new(candidate->text->bytes, candidate->text->length);
+	return copy->text ? 0 : weir_out_of_memory();
 }
 
 /* Word by word, since memcpy() may read half of a counter that is being written. */
@@ -96,12 +124,7 @@ static size_t list_bucket(const struct weir_bucket_copy *copy, struct weir_candi
 
 int weir_tally_read_candidates(struct weir_tally *tally, const struct weir_candidates *table)
 {
-	free(tally->candidates);
-	memset(tally->starts, 0, sizeof(tally->starts));
-	tally->candidates =
-		malloc(sizeof(*tally->candidates) * WEIR_BUCKETS * (WEIR_SLOTS + WEIR_ARCHIVE_WAYS));
-	if (!tally->candidates)
-		return weir_out_of_memory();
+	WEIR_TRY(weir_tally_reserve(tally, (size_t)WEIR_BUCKETS * (WEIR_SLOTS + WEIR_ARCHIVE_WAYS)));
 	for (uint32_t home = 0; home < WEIR_BUCKETS; home++) {
 		struct weir_bucket_copy copy;
 
@@ -122,23 +145,20 @@ struct weir_counts weir_tally_row_sum(const struct weir_tally *tally, uint32_t r
 	return sum;
 }
 
-const struct weir_candidate *weir_tally_find(const struct weir_tally *tally, const struct weir_key *key,
-					     uint64_t hash)
+const struct weir_candidate *weir_tally_find_in(const struct weir_tally *tally, uint32_t home,
+						const struct weir_key *key)
 {
-	uint64_t home = weir_bucket_of(hash);
-
 	for (uint32_t i = tally->starts[home]; i < tally->starts[home + 1]; i++)
 		if (weir_key_equal(&tally->candidates[i].key, key))
 			return &tally->candidates[i];
 	return NULL;
 }
 
-struct weir_candidate weir_tally_bounds(const struct weir_tally *tally, const struct weir_key *key,
-					uint64_t hash)
+struct weir_candidate weir_tally_narrow(const struct weir_tally *tally,
+					const struct weir_candidate *candidate, uint64_t hash)
 {
-	const struct weir_candidate *found = weir_tally_find(tally, key, hash);
 	struct weir_candidate bounds =
-		found ? *found : (struct weir_candidate){.key = *key, .at_most = WEIR_UNBOUNDED};
+		candidate ? *candidate : (struct weir_candidate){.at_most = WEIR_UNBOUNDED};
 	struct weir_columns columns = weir_columns_of(hash, tally->shape.width_bits);
 
 	for (size_t row = 0; row < tally->shape.depth; row++) {
@@ -151,6 +171,15 @@ struct weir_candidate weir_tally_bounds(const struct weir_tally *tally, const st
 	/* A packet in flight at the edge of an interval may be in its slot and not in its cells. */
 	bounds.at_most.packets = weir_max(bounds.at_most.packets, bounds.at_least.packets);
 	bounds.at_most.bytes = weir_max(bounds.at_most.bytes, bounds.at_least.bytes);
+	return bounds;
+}
+
+struct weir_candidate weir_tally_bounds(const struct weir_tally *tally, const struct weir_key *key,
+					uint64_t hash)
+{
+	struct weir_candidate bounds = weir_tally_narrow(tally, weir_tally_find(tally, key, hash), hash);
+
+	bounds.key = *key;
 	return bounds;
 }
 
@@ -178,8 +207,7 @@ void weir_tally_subtract(struct weir_tally *tally, const struct weir_tally *earl
 	for (uint64_t home = 0; home < WEIR_BUCKETS; home++) {
 		for (uint32_t i = tally->starts[home]; i < tally->starts[home + 1]; i++) {
 			struct weir_candidate *later = &tally->candidates[i];
-			const struct weir_candidate *before =
-				weir_tally_find(earlier, &later->key, home << (64 - WEIR_BUCKET_BITS));
+			const struct weir_candidate *before = weir_tally_find_in(earlier, home, &later->key);
 
 			if (before)
 				subtract_candidate(later, before);

@@ -5,18 +5,31 @@
 
 #define WEIR_UNBOUNDED ((struct weir_counts){UINT64_MAX, UINT64_MAX})
 
+/* The largest count. JSON's readers and most languages hold no more. */
+#define WEIR_MOST_COUNTED ((uint64_t)INT64_MAX)
+/* How many candidates a bucket of a tally may list. */
+#define WEIR_LEAST_ROOM 32
+#define WEIR_MOST_ROOM 1024
+
+struct weir_text {
+	size_t length;
+	char bytes[]; /* Any bytes, and a NUL after them. */
+};
+
 struct weir_candidate {
 	struct weir_key key;
 	struct weir_counts at_least;
 	struct weir_counts at_most; /* WEIR_UNBOUNDED where only the matrix knows. */
 	/* Equal in two readings, and not zero, if the key held its slot all the time between them. */
 	uint64_t tenure;
+	struct weir_text *text; /* In the text view, the key itself. The tally owns it. */
 };
 
 struct weir_tally {
 	struct weir_shape shape;
 	uint32_t writer;   /* The CPU. It pairs the tallies of two readings. */
 	bool conservative; /* Counted by Conservative Update: a row sums to less than the total. */
+	uint32_t room;	   /* See weir_tally_room(). */
 	struct weir_counts total;
 	struct weir_counts *cells;
 	struct weir_candidate *candidates; /* By bucket: bucket n's start at starts[n]. */
@@ -32,6 +45,17 @@ static inline size_t weir_tally_candidate_count(const struct weir_tally *tally)
 	return tally->starts[WEIR_BUCKETS];
 }
 
+/* Where a merge cuts a bucket off. */
+static inline uint32_t weir_tally_room(const struct weir_tally *tally)
+{
+	return weir_max(tally->room, WEIR_LEAST_ROOM);
+}
+
+/* Drops the candidates, and makes space for `count`. */
+int weir_tally_reserve(struct weir_tally *tally, size_t count);
+/* Copies a candidate and its text into that space. The caller sets `starts` as each bucket ends. */
+int weir_tally_list(struct weir_tally *tally, const struct weir_candidate *candidate);
+
 /* A bucket and its slots as they stood at one moment, though a packet path may be writing to them. */
 struct weir_bucket_copy {
 	struct weir_bucket bucket;
@@ -45,8 +69,18 @@ int weir_tally_read_candidates(struct weir_tally *tally, const struct weir_candi
 /* The sum of one row, which is the total unless the tally is conservative. */
 struct weir_counts weir_tally_row_sum(const struct weir_tally *tally, uint32_t row);
 
-const struct weir_candidate *weir_tally_find(const struct weir_tally *tally, const struct weir_key *key,
-					     uint64_t hash);
+const struct weir_candidate *weir_tally_find_in(const struct weir_tally *tally, uint32_t home,
+						const struct weir_key *key);
+
+static inline const struct weir_candidate *weir_tally_find(const struct weir_tally *tally,
+							   const struct weir_key *key, uint64_t hash)
+{
+	return weir_tally_find_in(tally, weir_bucket_of(hash), key);
+}
+
+/* A candidate's bounds, narrowed by its cells. NULL stands for a key that is no candidate. */
+struct weir_candidate weir_tally_narrow(const struct weir_tally *tally,
+					const struct weir_candidate *candidate, uint64_t hash);
 /* The bounds of any key. `hash` is weir_hash() under the tally's seed. */
 struct weir_candidate weir_tally_bounds(const struct weir_tally *tally, const struct weir_key *key,
 					uint64_t hash);

@@ -1,0 +1,20 @@
+/* Whole files. "-" is stdin or stdout. */
+#pragma once
+
+#include "base/codec.h"
+
+/* What a message calls a path that is read. */
+const char *weir_input_name(const char *path);
+
+/*
+ * Replaces the file with one that only its owner can read. Whatever happens, even a crash, it holds
+ * either all of its old bytes or all of the new. A device or a pipe is written in place.
+ */
+int weir_file_write(const char *path, const void *bytes, size_t size);
+/* Fails where weir_file_write() is bound to, so that long work need not be done first. */
+int weir_file_check_writable(const char *path);
+
+/* Returns a descriptor to close. */
+int weir_file_open(const char *path);
+/* Appends to `content` until it holds `size` bytes or the file ends. */
+int weir_file_read(int fd, const char *path, size_t size, struct weir_writer *content);

@@ -1,0 +1,32 @@
+/* The keys of the text view: any bytes, known to the sketch by their 128-bit hash. */
+#pragma once
+
+#include <stdlib.h>
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "sketch/tally.h"
+
+#define WEIR_LONGEST_TEXT 4096
+
+/* Unseeded, so that sketches of any seed agree on which key is which. */
+static inline struct weir_key weir_key_of_text(const void *bytes, size_t length)
+{
+	XXH128_hash_t hash = XXH3_128bits(bytes, length);
+
+	return (struct weir_key){hash.high64, hash.low64};
+}
+
+/* Returns a copy to free, or NULL when memory runs out. */
+static inline struct weir_text *weir_text_new(const void *bytes, size_t length)
+{
+	struct weir_text *text = malloc(sizeof(*text) + length + 1);
+
+	if (text) {
+		text->length = length;
+		*(char *)mempcpy(text->bytes, bytes, length) = '\0';
+	}
+	return text;
+}
