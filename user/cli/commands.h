@@ -10,6 +10,7 @@
 	X(status, "Show each interface's totals")                                                            \
 	X(top, "List the heaviest keys")                                                                     \
 	X(query, "Estimate the counts of given keys")                                                        \
+	X(replay, "Count the packets of a capture, and try limits on them")                                  \
 	X(save, "Write the counts to a snapshot")                                                            \
 	X(merge, "Add up snapshots")                                                                         \
 	X(reset, "Clear the counts, and keep the rules")

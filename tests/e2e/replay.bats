@@ -1,0 +1,82 @@
+#!/usr/bin/env bats
+load common
+
+setup() {
+	setup_host
+	traffic --write a.pcap src=192.0.2.7,count=500,size=100,dport=udp/53 src=2001:db8::/64,count=300,size=200,dport=tcp/443
+}
+
+@test "replay agrees with every row of the real captures' table" {
+	needs_captures
+	local rows=0
+	while IFS=$'\t' read -r file frames packets bytes sources top top_packets; do
+		weir replay --json "$CAPTURES/$file" >report
+		holds ".frames == $frames and .packets == $packets and .bytes == $bytes" <report
+		holds "(.distinct - $sources | fabs) <= 0.03 * $sources" <report
+		[[ $top == tie || $top == - ]] || holds ".keys[0] | .key == \"$top\" and .packets == $top_packets" <report
+		((++rows))
+	done < <(tail -n +2 "$CAPTURES/expected.tsv")
+	((rows >= 17))
+}
+
+@test "a file, gzip and stdin give the same report, without a privilege" {
+	weir replay --json a.pcap >expected
+	holds '.packets == 800 and .bytes == 110000 and .keys[0].packets_at_least == 500' <expected
+	gzip -k a.pcap
+	weir replay --json a.pcap.gz | cmp - expected
+	gzip <a.pcap | weir replay --json - | cmp - expected
+	setpriv --bounding-set=-all --inh-caps=-all "$WEIR" replay --json - <a.pcap | cmp - expected
+}
+
+@test "it takes the flags of top and attach" {
+	weir replay a.pcap --json --view dport --by bytes -n 1 --total | holds '[.keys[].key] == ["tcp/443"]'
+	weir replay a.pcap --json --view net --net6 48 --track src | holds '.keys[1].key == "2001:db8::/48"'
+	weir replay a.pcap --json --width 16 --depth 2 --seed 5 --mode native | holds '.error_packets == 136'
+	weir replay a.pcap --json --over 50% | holds '.keys | length == 1'
+	weir replay a.pcap --json --interval 500ms | holds '.packets == 400'
+	weir replay a.pcap --json --filter 'ip6' | holds '.packets == 300'
+	traffic --write large.pcap count=10,size=9000,dport=tcp/80
+	weir replay large.pcap --json --mode generic | holds '.packets == 70 and .bytes == 90000'
+}
+
+@test "files of several link types add up, and keep their durations whatever their order" {
+	needs_captures
+	run --separate-stderr -0 weir replay --json a.pcap "$CAPTURES/links/nflog.pcap" a.pcap "$CAPTURES/links/quic_handshake.pcap"
+	holds '.packets == 1622' <<<"$output"
+	weir replay --json a.pcap a.pcap 2>note | holds '.packets == 1600 and .seconds > 1.99'
+	grep -q 'time steps back' note
+}
+
+@test "a capture that is cut off reports what it holds, with a warning" {
+	head -c -50 a.pcap >cut.pcap
+	weir replay --json cut.pcap 2>note | holds '.packets == 799'
+	grep -q 'cut off after 799' note
+	gzip <a.pcap | head -c -2000 | weir replay --json - 2>note | holds '.packets > 100 and .packets < 800'
+	grep -q 'cut off' note
+}
+
+@test "bad input gets one line" {
+	echo 'not a capture, but some text that is long enough' >text
+	printf '\x28\xb5\x2f\xfd....' >a.zst
+	touch empty
+	{ head -c 24 a.pcap && printf '\xff%.0s' {1..64}; } >damaged.pcap
+	{ gzip <a.pcap | head -c -8 && echo 1234567; } >damaged.gz
+	refuses 2 'needs a capture' weir replay
+	refuses 2 'No such file' weir replay a.pcap missing.pcap
+	refuses 2 'Is a directory' weir replay .
+	refuses 2 'not a pcap' weir replay text
+	refuses 2 'is empty' weir replay empty
+	refuses 2 'zstd' weir replay a.zst
+	refuses 2 'damaged after 0 packets' weir replay damaged.pcap
+	refuses 2 'damaged gzip' weir replay damaged.gz
+	refuses 2 'pcap-filter' weir replay a.pcap --filter 'port port'
+	refuses 2 'no text view' weir replay a.pcap --view text
+}
+
+@test "slow input shows progress on a terminal, and nowhere else" {
+	traffic --write long.pcap count=3000,size=100
+	feed="{ head -c 200000 long.pcap; sleep 0.6; tail -c +200001 long.pcap; } | $WEIR replay -"
+	script -qec "$feed" /dev/null | grep -q 'stdin: .* read'
+	bash -c "$feed" 2>note >/dev/null
+	[[ ! -s note ]]
+}
