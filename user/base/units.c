@@ -101,6 +101,24 @@ int weir_parse_rate(const char *text, struct weir_rate *rate)
 	return 0;
 }
 
+int weir_parse_rates(const char *text, struct weir_rate *rate)
+{
+	/* Only after a unit: "1,000pps" is one rate, and a wrong one. */
+	const char *comma = strcasestr(text, "ps,");
+	struct weir_label first;
+	struct weir_rate parts[2] = {0};
+
+	snprintf(first.text, sizeof(first.text), "%.*s", (int)(comma ? comma + 2 - text : 0), text);
+	WEIR_TRY(weir_parse_rate(comma ? first.text : text, &parts[0]));
+	if (comma)
+		WEIR_TRY(weir_parse_rate(comma + 3 + strspn(comma + 3, " "), &parts[1]));
+	for (int i = 0; i < 2; i++) {
+		rate->packets = parts[i].packets ? parts[i].packets : rate->packets;
+		rate->bits = parts[i].bits ? parts[i].bits : rate->bits;
+	}
+	return 0;
+}
+
 struct weir_label weir_format_metric(double value, const char *unit)
 {
 	struct weir_label label;

@@ -12,6 +12,8 @@ int weir_parse_share(const char *text, const char *what, double *share);
 int weir_parse_duration(const char *text, uint64_t *duration);
 /* "10kpps" or "100Mbps". The other unit is set to zero. */
 int weir_parse_rate(const char *text, struct weir_rate *rate);
+/* Adds one rate, or two that are joined by a comma, to what `rate` has in the other unit. */
+int weir_parse_rates(const char *text, struct weir_rate *rate);
 /* Splits "2.5kpps" into 2.5 and "kpps". Returns NULL unless the text starts with a plain decimal. */
 const char *weir_split_number(const char *text, double *number);
 
@@ -21,7 +23,7 @@ struct weir_label weir_format_metric(double value, const char *unit);
 struct weir_label weir_format_count(uint64_t count);
 /* The two largest units: "2h 05m". */
 struct weir_label weir_format_duration(uint64_t duration);
-/* Exactly, as weir_parse_rate() reads it. Both units are joined by a comma. */
+/* Exactly, as weir_parse_rates() reads it. */
 struct weir_label weir_format_rate(struct weir_rate rate);
 
 uint64_t weir_monotonic_time(void);

@@ -10,10 +10,16 @@
 	X(status, "Show each interface's totals")                                                            \
 	X(top, "List the heaviest keys")                                                                     \
 	X(query, "Estimate the counts of given keys")                                                        \
+	X(reset, "Clear the counts, and keep the rules")                                                     \
+	X(block, "Drop or limit sources, a list, or what matches")                                           \
+	X(allow, "Pass sources, a list, or what matches, whatever else applies")                             \
+	X(remove, "Remove rules")                                                                            \
+	X(rules, "List the rules, with their drops")                                                         \
+	X(explain, "Show what happens to an address, and why")                                               \
+	X(run, "Limit automatically whatever goes over a rate")                                              \
 	X(replay, "Count the packets of a capture, and try limits on them")                                  \
 	X(save, "Write the counts to a snapshot")                                                            \
-	X(merge, "Add up snapshots")                                                                         \
-	X(reset, "Clear the counts, and keep the rules")
+	X(merge, "Add up snapshots")
 
 #define WEIR_DECLARE_COMMAND(name, summary) int weir_command_##name(const struct weir_command_line *line);
 

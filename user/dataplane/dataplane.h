@@ -19,7 +19,7 @@ int weir_planes_open(struct weir_planes *planes, char *const *names, size_t coun
 int weir_planes_open_locked(struct weir_planes *planes, char *const *names, size_t count,
 			    enum weir_opening opening);
 
-/* Whether the interface still runs the program that the plane was opened on, or last committed. */
-bool weir_plane_is_current(const struct weir_plane *plane);
+/* Refuses planes whose counts must not be summed, because a packet may pass through two of them. */
+int weir_planes_check_summable(const struct weir_planes *planes);
 
 int weir_plane_detach(struct weir_plane *plane);

@@ -16,6 +16,10 @@ static int add_netdev(const struct nlmsghdr *message, void *state)
 	weir_netlink_message_attributes(message, sizeof(*info), link, WEIR_LENGTH(link));
 	if (link[IFLA_IFNAME])
 		snprintf(netdev.name, sizeof(netdev.name), "%s", mnl_attr_get_str(link[IFLA_IFNAME]));
+	if (link[IFLA_MASTER])
+		netdev.master = (int)mnl_attr_get_u32(link[IFLA_MASTER]);
+	if (link[IFLA_LINK] && !link[IFLA_LINK_NETNSID])
+		netdev.lower = (int)mnl_attr_get_u32(link[IFLA_LINK]);
 	if (link[IFLA_XDP])
 		weir_netlink_attributes(mnl_attr_get_payload(link[IFLA_XDP]),
 					mnl_attr_get_payload_len(link[IFLA_XDP]), xdp, WEIR_LENGTH(xdp));

@@ -10,6 +10,8 @@
 struct weir_netdev {
 	char name[IF_NAMESIZE];
 	int index;
+	int master, lower;   /* Indexes: of a bond or a bridge that it is in, and of the link that it is built
+				on. */
 	unsigned short type; /* ARPHRD_ */
 	uint32_t program_id; /* Zero without an XDP program. */
 	enum weir_mode mode;

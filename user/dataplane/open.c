@@ -181,10 +181,3 @@ int weir_planes_open_locked(struct weir_planes *planes, char *const *names, size
 		weir_close(&lock);
 	return error ? error : lock;
 }
-
-bool weir_plane_is_current(const struct weir_plane *plane)
-{
-	struct weir_netdev netdev;
-
-	return weir_netdev_get(plane->ifindex, &netdev) == 0 && netdev.program_id == plane->program_id;
-}

@@ -72,15 +72,16 @@ enum weir_parsed weir_plane_parse(const struct weir_plane *plane, const struct w
 	return weir_parse_any(&(weir_env){plane, frame}, packet);
 }
 
-const struct weir_link *weir_plane_strongest_link(struct weir_plane *plane, const struct weir_packet *packet)
+const struct weir_link *weir_plane_source_link(struct weir_plane *plane, const struct weir_key *source)
 {
 	for (enum weir_array array = WEIR_FIRST_RULE_ARRAY; array <= WEIR_ARRAY_rules; array++)
 		weir_plane_array(plane, array);
 
 	weir_env env = {plane, &(struct weir_frame){0}};
-	struct weir_walk walk = {.trip = {.env = &env, .now = weir_plane_now(plane)}, .packet = packet};
+	struct weir_walk walk = {.trip = {.env = &env, .now = weir_plane_now(plane)},
+				 .packet = &(struct weir_packet){*source}};
 
-	walk.rest = weir_chains_of(&walk.trip, packet);
+	walk.rest.heads[WEIR_CHAIN_SOURCE] = weir_source_chain(&walk.trip, source);
 	weir_repeat(WEIR_MAX_LINKS, weir_walk_to_strongest, &walk);
 	return walk.link ? WEIR_ENTRY(&env, links, walk.link) : NULL;
 }

@@ -21,5 +21,5 @@ bool weir_heap_plane_drops(struct weir_plane *plane, const struct weir_frame *fr
 enum weir_parsed weir_plane_parse(const struct weir_plane *plane, const struct weir_frame *frame,
 				  struct weir_packet *packet);
 
-/* The link of the strongest rule that applies to a packet now, or NULL. It works on any plane. */
-const struct weir_link *weir_plane_strongest_link(struct weir_plane *plane, const struct weir_packet *packet);
+/* The link of the strongest live rule on a source that needs no MATCH, or NULL. It works on any plane. */
+const struct weir_link *weir_plane_source_link(struct weir_plane *plane, const struct weir_key *source);

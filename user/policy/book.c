@@ -77,7 +77,7 @@ static int kind_of(const struct weir_decree *decree)
 	return (int)(action * WEIR_ORIGINS + decree->origin) * 2 + decree->configured;
 }
 
-static int compare_identity(const struct weir_decree *a, const struct weir_decree *b)
+int weir_decree_compare(const struct weir_decree *a, const struct weir_decree *b)
 {
 	if (a->name || b->name)
 		return a->name && b->name ? strcmp(a->name, b->name) : a->name ? 1 : -1;
@@ -88,7 +88,7 @@ static int compare_identity(const struct weir_decree *a, const struct weir_decre
 static int compare_identity_then_age(const void *first, const void *second)
 {
 	const struct weir_decree *a = *(void *const *)first, *b = *(void *const *)second;
-	int order = compare_identity(a, b);
+	int order = weir_decree_compare(a, b);
 
 	return order ? order : (a > b) - (a < b);
 }
@@ -104,7 +104,7 @@ static int compare_precedence(const void *first, const void *second)
 		return ranks[a->action] - ranks[b->action];
 	if (a->selector.source.length != b->selector.source.length)
 		return (int)b->selector.source.length - (int)a->selector.source.length;
-	return compare_identity(a, b);
+	return weir_decree_compare(a, b);
 }
 
 static void retire_replaced(struct weir_book *book)
@@ -117,7 +117,7 @@ static void retire_replaced(struct weir_book *book)
 	for (size_t i = 1; i < book->count; i++) {
 		struct weir_decree *older = sorted[i - 1], *newer = sorted[i];
 
-		if (compare_identity(older, newer) == 0) {
+		if (weir_decree_compare(older, newer) == 0) {
 			newer->slot = older->slot;
 			older->expires = 0;
 		}
@@ -134,6 +134,10 @@ static int check_limits(const struct weir_book *book)
 	size_t lists = 0, matches = 0, entries = 0;
 
 	WEIR_EACH(decree, book) {
+		if ((decree->comment && strlen(decree->comment) > WEIR_LONGEST_COMMENT) ||
+		    (decree->name && strlen(decree->name) > WEIR_LONGEST_COMMENT))
+			return weir_bad_input("a comment or a name may have %d bytes; shorten it",
+					      WEIR_LONGEST_COMMENT);
 		lists += decree->name != NULL;
 		matches += weir_selector_has_match(&decree->selector);
 		entries += decree->ranges.ipv4.count + decree->ranges.ipv6.count;

@@ -44,6 +44,8 @@ const char *weir_origin_name(enum weir_origin origin);
 int weir_parse_origin(const char *text, enum weir_origin *origin);
 
 void weir_decree_free(struct weir_decree *decree);
+/* Zero if one would replace the other. */
+int weir_decree_compare(const struct weir_decree *a, const struct weir_decree *b);
 /* Whether its source, or its list, holds the address. One without a source holds every address. */
 bool weir_decree_covers(const struct weir_decree *decree, const struct weir_key *address);
 

@@ -38,12 +38,6 @@ void weir_policy_free(struct weir_policy *policy)
 	*policy = (struct weir_policy){0};
 }
 
-static void overlay(struct weir_rate *rate, struct weir_rate given)
-{
-	*rate = (struct weir_rate){given.packets ? given.packets : rate->packets,
-				   given.bits ? given.bits : rate->bits};
-}
-
 static int parse_scope(struct weir_limit *limit, char *text)
 {
 	const char *view = strsep(&text, ":");
@@ -68,7 +62,7 @@ static int parse_allowance(struct weir_limit *limit, const char *text)
 	const char *unit = weir_split_number(text, &factor);
 
 	if (!unit || strcasecmp(unit, "x") != 0)
-		return weir_parse_rate(text, &limit->rate);
+		return weir_parse_rates(text, &limit->rate);
 	if (factor <= 1 || factor > 1e6)
 		return weir_bad_input("%s is no limit above normal; write one like 10x", text);
 	limit->factor = factor;
@@ -90,14 +84,13 @@ static int add_limit(struct weir_policy *policy, const char *text)
 		*equals = '\0';
 		WEIR_TRY(parse_scope(&limit, copy));
 	}
-	WEIR_TRY(parse_allowance(&limit, weir_trim(equals ? equals + 1 : copy)));
-	WEIR_EACH(same, &policy->limits) {
-		if (weir_limit_same_scope(same, &limit)) {
-			overlay(&same->rate, limit.rate);
-			same->factor = limit.factor > 0 ? limit.factor : same->factor;
-			return 0;
-		}
-	}
+
+	const char *allowance = weir_trim(equals ? equals + 1 : copy);
+
+	WEIR_EACH(same, &policy->limits)
+		if (weir_limit_same_scope(same, &limit))
+			return parse_allowance(same, allowance);
+	WEIR_TRY(parse_allowance(&limit, allowance));
 	if (policy->limits.count == WEIR_MOST_LIMITS)
 		return weir_bad_input("that makes more than %d limits; join some under a wider prefix",
 				      WEIR_MOST_LIMITS);
@@ -107,7 +100,6 @@ static int add_limit(struct weir_policy *policy, const char *text)
 
 int weir_policy_parse(struct weir_policy *policy, enum weir_policy_setting setting, const char *text)
 {
-	struct weir_rate rate;
 	uint64_t number;
 
 	switch (setting) {
@@ -124,9 +116,7 @@ int weir_policy_parse(struct weir_policy *policy, enum weir_policy_setting setti
 			       ? weir_bad_input("an automatic rule lasts at least 100ms, not %s", text)
 			       : 0;
 	case WEIR_SETTING_FLOOR:
-		WEIR_TRY(weir_parse_rate(text, &rate));
-		overlay(&policy->floor, rate);
-		return 0;
+		return weir_parse_rates(text, &policy->floor);
 	default:
 		WEIR_TRY(weir_parse_integer(text, "the cap on automatic rules", 1, WEIR_MOST_MAX_RULES,
 					    &number));

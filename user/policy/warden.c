@@ -79,8 +79,11 @@ void weir_warden_init(struct weir_warden *warden, const struct weir_policy *poli
 		      struct weir_planes *planes, weir_event_sink *sink, void *state)
 {
 	*warden = (struct weir_warden){.court = {&warden->policy, planes, sink, state}};
-	weir_warden_update(warden, policy);
+	take_policy(warden, policy);
+	staff_posts(warden, planes->count);
 	weir_warden_tick(warden);
+	if (planes->count && planes->items->mode == WEIR_MODE_OFFLINE)
+		weir_warden_update(warden, NULL);
 }
 
 static void hear(void *state, const struct weir_key *key, struct weir_counts counts)

@@ -31,7 +31,8 @@ struct weir_warden {
 /* Has the plane track the views that the policy names, and arms it. Returns 1 if it needs a commit. */
 int weir_policy_equip(const struct weir_policy *policy, struct weir_plane *plane);
 
-/* The planes are equipped, share one clock, and outlive the warden. Their counts are summed. */
+/* The planes are equipped, share one clock, and outlive the warden. Their counts are summed.
+ * Evidence counts from now on. Planes in the kernel may hold convictions: update next, to adopt them. */
 void weir_warden_init(struct weir_warden *warden, const struct weir_policy *policy,
 		      struct weir_planes *planes, weir_event_sink *sink, void *state);
 /* Call this after any change to the planes, before anything else. With a new policy, or else NULL. */

@@ -1,0 +1,84 @@
+#include "cli/print_rules.h"
+
+#include <string.h>
+
+#include "base/units.h"
+#include "cli/table.h"
+
+void weir_print_rules_json(const struct weir_listing *listing)
+{
+	fputs("{\"rules\": [", stdout);
+	WEIR_EACH(row, listing) {
+		WEIR_AUTO_FREE char *line = weir_json_line(weir_rule_json(row));
+
+		printf("%s%s", row == listing->items ? "" : ", ", line);
+	}
+	puts("]}");
+}
+
+static void add_note(struct weir_table *table, const struct weir_listed *row)
+{
+	const struct weir_decree *decree = &row->decree;
+
+	if (row->conviction.expires)
+		weir_table_addf(table, "sent %s, %s",
+				weir_format_metric((double)row->conviction.evidence.packets, "pps").text,
+				weir_format_metric(8 * (double)row->conviction.evidence.bytes, "bps").text);
+	else if (decree->name)
+		weir_table_addf(table, "%s entries%s%s", weir_format_count(decree->entries).text,
+				decree->comment ? "; " : "", decree->comment ? decree->comment : "");
+	else
+		weir_table_add(table, decree->comment ? decree->comment : "");
+}
+
+void weir_print_rules_table(const struct weir_listing *listing)
+{
+	struct weir_table table = {"lllrrl"};
+
+	weir_table_add_headings(&table, "RULE\tACTION\tORIGIN\tEXPIRES\tDROPPED\tNOTE");
+	WEIR_EACH(row, listing) {
+		weir_table_add(&table, weir_decree_key(&row->decree).text);
+		weir_table_addf(&table, "%s%s%s", weir_action_name(row->decree.action),
+				row->decree.action == WEIR_ACTION_LIMIT ? " " : "",
+				weir_format_rate(row->decree.rate).text);
+		weir_table_add(&table, weir_origin_name(row->decree.origin));
+		weir_table_add(&table, row->expires_in == WEIR_NEVER
+					       ? "never"
+					       : weir_format_duration(row->expires_in).text);
+		weir_table_add(&table, weir_format_count(row->decree.dropped).text);
+		add_note(&table, row);
+	}
+	weir_table_print(&table);
+}
+
+void weir_print_rule(const struct weir_listed *row)
+{
+	const struct weir_decree *decree = &row->decree;
+	struct weir_decree_key key = weir_decree_key(decree);
+	char escaped[WEIR_ESCAPED_SIZE(sizeof(key.text))];
+
+	printf("%s %s%s", weir_action_name(decree->action), decree->name ? "list " : "",
+	       weir_escape(key.text, strlen(key.text), WEIR_FOR_TERMINAL, escaped));
+	if (decree->name)
+		printf(" (%s entries)", weir_format_count(decree->entries).text);
+	if (decree->action == WEIR_ACTION_LIMIT)
+		printf(" to %s", weir_format_rate(decree->rate).text);
+	if (row->expires_in != WEIR_NEVER)
+		printf(" for %s", weir_format_duration(row->expires_in).text);
+	if (decree->comment)
+		printf(": %s",
+		       weir_escape(decree->comment, strlen(decree->comment), WEIR_FOR_TERMINAL, escaped));
+	putchar('\n');
+}
+
+void weir_print_changes(const struct weir_listing *listing, const char *verb, bool json)
+{
+	if (json) {
+		weir_print_rules_json(listing);
+		return;
+	}
+	WEIR_EACH(row, listing) {
+		printf("%s: ", verb);
+		weir_print_rule(row);
+	}
+}

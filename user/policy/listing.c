@@ -1,0 +1,144 @@
+#include "policy/listing.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/units.h"
+#include "base/view.h"
+#include "policy/docket.h"
+#include "policy/event.h"
+#include "policy/removal.h"
+
+void weir_listing_add_decree(struct weir_listing *listing, const struct weir_decree *decree, uint64_t now)
+{
+	struct weir_listed row = {*decree, .expires_in = decree->expires == WEIR_NEVER
+								 ? WEIR_NEVER
+								 : weir_excess(decree->expires, now)};
+
+	row.decree.comment = weir_strdup(decree->comment);
+	row.decree.name = weir_strdup(decree->name);
+	row.decree.ranges = (struct weir_ranges){0};
+	*WEIR_PUSH(listing) = row;
+}
+
+void weir_listing_add_conviction(struct weir_listing *listing, struct weir_plane *plane,
+				 const struct weir_conviction *conviction)
+{
+	struct weir_decree decree = {
+		.action = conviction->action,
+		.origin = conviction->origin,
+		.selector = weir_conviction_selector(conviction),
+		.rate = conviction->action == WEIR_ACTION_LIMIT ? conviction->rate : (struct weir_rate){0},
+		.expires = conviction->expires,
+		.dropped = weir_docket_usage(plane, conviction).dropped,
+	};
+
+	weir_listing_add_decree(listing, &decree, weir_plane_now(plane));
+	listing->items[listing->count - 1].conviction = *conviction;
+}
+
+void weir_listing_keep(struct weir_listing *listing,
+		       bool (*stays)(const struct weir_listed *row, void *state), void *state)
+{
+	size_t kept = 0;
+
+	WEIR_EACH(row, listing) {
+		if (stays(row, state))
+			listing->items[kept++] = *row;
+		else
+			weir_decree_free(&row->decree);
+	}
+	listing->count = kept;
+}
+
+static int compare_rows(const void *first, const void *second)
+{
+	const struct weir_listed *a = first, *b = second;
+	int order = (a->conviction.expires != 0) - (b->conviction.expires != 0);
+
+	if (!order)
+		order = (int)b->decree.action - (int)a->decree.action;
+	if (!order)
+		order = weir_decree_compare(&a->decree, &b->decree);
+	return order ? order : memcmp(&a->decree.rate, &b->decree.rate, sizeof(a->decree.rate));
+}
+
+void weir_listing_join(struct weir_listing *listing)
+{
+	size_t kept = 0;
+
+	if (listing->count)
+		qsort(listing->items, listing->count, sizeof(*listing->items), compare_rows);
+	WEIR_EACH(row, listing) {
+		if (kept && compare_rows(row, &listing->items[kept - 1]) == 0) {
+			listing->items[kept - 1].decree.dropped += row->decree.dropped;
+			listing->items[kept - 1].expires_in =
+				weir_max(listing->items[kept - 1].expires_in, row->expires_in);
+			weir_decree_free(&row->decree);
+		} else {
+			listing->items[kept++] = *row;
+		}
+	}
+	listing->count = kept;
+}
+
+int weir_listing_read(struct weir_listing *listing, struct weir_planes *planes)
+{
+	WEIR_EACH(plane, planes) {
+		WEIR_CLEANUP(weir_book_free) struct weir_book book = {0};
+		uint64_t now = weir_plane_now(plane);
+
+		WEIR_TRY(weir_book_load(&book, plane));
+		WEIR_EACH(decree, &book)
+			if (decree->action != WEIR_ACTION_GUARD && decree->expires > now)
+				weir_listing_add_decree(listing, decree, now);
+		for (struct weir_conviction *live = NULL; (live = weir_docket_next(plane, live));)
+			if (live->enforced)
+				weir_listing_add_conviction(listing, plane, live);
+	}
+	weir_listing_join(listing);
+	return 0;
+}
+
+void weir_listing_free(struct weir_listing *listing)
+{
+	WEIR_EACH(row, listing)
+		weir_decree_free(&row->decree);
+	free(listing->items);
+	*listing = (struct weir_listing){0};
+}
+
+struct weir_decree_key weir_decree_key(const struct weir_decree *decree)
+{
+	struct weir_decree_key key;
+
+	snprintf(key.text, sizeof(key.text), "%s",
+		 decree->name ? decree->name : weir_selector_format(&decree->selector).text);
+	return key;
+}
+
+json_t *weir_rule_json(const struct weir_listed *row)
+{
+	const struct weir_decree *decree = &row->decree;
+	json_t *expires_in =
+		row->expires_in == WEIR_NEVER
+			? json_null()
+			: json_integer(weir_json_count((row->expires_in + WEIR_SECOND - 1) / WEIR_SECOND));
+	json_t *object =
+		json_pack("{so ss ss so sI}", "key", weir_json_text(weir_decree_key(decree).text), "action",
+			  weir_action_name(decree->action), "origin", weir_origin_name(decree->origin),
+			  "expires_in", expires_in, "dropped", weir_json_count(decree->dropped));
+
+	if (decree->name)
+		json_object_update_new(object, json_pack("{so sI}", "name", weir_json_text(decree->name),
+							 "entries", weir_json_count(decree->entries)));
+	if (decree->action == WEIR_ACTION_LIMIT)
+		json_object_set_new(object, "limit", json_string(weir_format_rate(decree->rate).text));
+	if (decree->comment)
+		json_object_set_new(object, "comment", weir_json_text(decree->comment));
+	if (row->conviction.expires) {
+		json_object_set_new(object, "view", json_string(weir_view_name(row->conviction.view)));
+		json_object_update_new(object, weir_conviction_json(&row->conviction));
+	}
+	return object;
+}
