@@ -15,7 +15,8 @@ WEIR_INLINE void weir_count_frame(struct weir_totals *totals, const struct weir_
 	if (packet->segments > 1)
 		totals->aggregates++;
 	if (WEIR_UNLIKELY(earlier % WEIR_TYPICAL_LENGTH_FRAMES == 0)) {
-		struct weir_counts recent = weir_counts_since(totals->frames, totals->measured);
+		struct weir_counts recent =
+			weir_counts_since(weir_counts_at(&totals->frames), weir_counts_at(&totals->measured));
 
 		totals->typical_length =
 			weir_max(recent.bytes / weir_max(recent.packets, 1), WEIR_SHORTEST_TYPICAL_LENGTH);
@@ -56,12 +57,13 @@ WEIR_INLINE void weir_visit_cells(const struct weir_trip *trip, enum weir_view v
 	}
 	const struct weir_settings *settings = WEIR_SETTINGS(trip->env);
 	struct weir_columns columns = weir_columns_of(arrival->hash, settings->width_bits);
+	uint64_t row = 0;
+	uint32_t cell;
 
-	for (uint32_t row = 0; row < settings->depth; row++) {
-		uint32_t cell = row << settings->width_bits | weir_columns_next(&columns);
-
-		weir_visit_cell(trip, view, cell >> WEIR_PIECE_BITS, cell, arrival, add);
-	}
+next_row:
+	cell = row++ << settings->width_bits | weir_columns_next(&columns);
+	weir_visit_cell(trip, view, cell >> WEIR_PIECE_BITS, cell, arrival, add);
+	WEIR_GOTO_IF_BELOW(row, settings->depth, next_row);
 }
 
 WEIR_INLINE void weir_count_arrival(const struct weir_trip *trip, enum weir_view view,
@@ -75,6 +77,8 @@ WEIR_INLINE void weir_count_arrival(const struct weir_trip *trip, enum weir_view
 		/* A copy, so that the common case keeps the arrival in registers. */
 		struct weir_arrival contender = *arrival;
 
+		/* Or else every packet would save its columns on the stack, for this rare case. */
+		WEIR_OPAQUE(contender.hash);
 		contender.estimate = (struct weir_counts){INT64_MAX, INT64_MAX};
 		weir_visit_cells(trip, view, &contender, false);
 		weir_candidates_contest(table, &contender);

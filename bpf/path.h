@@ -10,28 +10,37 @@ WEIR_INLINE bool weir_judge_and_count(const struct weir_trip *trip, const struct
 {
 	struct weir_verdict verdict = weir_judge(trip, packet);
 
+	/* Or else older verifiers walk the counting once for each verdict that there can be. */
+	if (weir_uses(trip, WEIR_CONVICTS_ANY | WEIR_PREFIXES | WEIR_MATCHES)) {
+		uint64_t unknown = packet->source.high >> 32;
+
+		verdict.drop = weir_forget(verdict.drop, unknown);
+		verdict.exempt_views = weir_forget(verdict.exempt_views, unknown);
+		verdict.muted_views = weir_forget(verdict.muted_views, unknown);
+	}
 	weir_count(trip, packet, &verdict);
 	return verdict.drop;
 }
 
-/* Shared by all programs, and compiled for no family, size or feature in particular. */
-WEIR_OUTLINE int weir_drops_any(weir_env *env)
+/* Returns false for a frame that has no IP header, which only the totals count. */
+WEIR_INLINE bool weir_parse_rare(const struct weir_trip *trip, struct weir_packet *packet)
 {
-	struct weir_trip trip = weir_trip_of(env);
-	struct weir_packet packet = {0};
+	/* A copy, so that the common case keeps the packet in registers. */
+	struct weir_packet rare = {0};
+	enum weir_parsed parsed = weir_parse_any(trip->env, &rare);
 
-	trip.totals = WEIR_ENTRY(env, totals, trip.cpu);
-	if (!trip.totals)
-		return false;
-	enum weir_parsed parsed = weir_parse_any(env, &packet);
-
+	if (!weir_uses(trip, WEIR_AGGREGATES))
+		rare.segments = 1;
+	*packet = rare;
 	if (parsed == WEIR_PARSED)
-		return weir_judge_and_count(&trip, &packet);
-	weir_count_frame(trip.totals, &packet);
-	if (parsed == WEIR_NOT_IP)
-		trip.totals->not_ip++;
-	else
-		trip.totals->malformed++;
+		return true;
+	struct weir_totals *totals = WEIR_ENTRY(trip->env, totals, weir_cpu(trip->env));
+
+	if (totals) {
+		weir_count_frame(totals, &rare);
+		totals->not_ip += parsed == WEIR_NOT_IP;
+		totals->malformed += parsed == WEIR_MALFORMED;
+	}
 	return false;
 }
 
@@ -43,8 +52,9 @@ WEIR_INLINE bool weir_drops_frame(weir_env *env, uint64_t known, uint64_t known_
 
 	if (weir_uses(&trip, WEIR_SAMPLING))
 		weir_sample(env);
-	if (WEIR_UNLIKELY(!weir_parse_common(&trip, &packet)))
-		return weir_drops_any(env);
+	/* Rare frames rejoin this path. A second copy below it would not fit in 512 bytes of stack. */
+	if (WEIR_UNLIKELY(!weir_parse_common(&trip, &packet)) && !weir_parse_rare(&trip, &packet))
+		return false;
 	trip.now = weir_now(env);
 	trip.cpu = weir_cpu(env);
 	trip.totals = WEIR_ENTRY(env, totals, trip.cpu);
@@ -57,5 +67,6 @@ WEIR_INLINE bool weir_drops_frame(weir_env *env, uint64_t known, uint64_t known_
 	/* Spelled out, so that this copy of the path does no arithmetic on the words that IPv4 lacks. */
 	packet.source = weir_key_of_word(packet.source.high >> 32);
 	packet.destination = weir_key_of_word(packet.destination.high >> 32);
+	packet.neighbourly = false;
 	return weir_judge_and_count(&trip, &packet);
 }

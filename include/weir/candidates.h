@@ -105,12 +105,13 @@ WEIR_INLINE struct weir_key weir_slot_key(const struct weir_slot *slot, uint64_t
 
 WEIR_INLINE struct weir_counts weir_slot_held(const struct weir_slot *slot)
 {
-	return weir_counts_sum(slot->held[WEIR_EVIDENCE], slot->held[WEIR_EXEMPT]);
+	return weir_counts_sum(weir_counts_at(&slot->held[WEIR_EVIDENCE]),
+			       weir_counts_at(&slot->held[WEIR_EXEMPT]));
 }
 
-WEIR_INLINE uint64_t weir_votes_of(struct weir_counts counts, uint64_t typical_length)
+WEIR_INLINE uint64_t weir_votes_of(const struct weir_counts *counts, uint64_t typical_length)
 {
-	return counts.packets * typical_length + counts.bytes;
+	return counts->packets * typical_length + counts->bytes;
 }
 
 /*
@@ -135,7 +136,7 @@ WEIR_INLINE bool weir_candidates_count(struct weir_candidates *table, const stru
 	uint64_t index = (home * WEIR_SLOTS + voter) & holds;
 
 	struct weir_slot *slot = &table->slots[index];
-	uint64_t vote = weir_votes_of(arrival->counts, arrival->typical_length);
+	uint64_t vote = weir_votes_of(&arrival->counts, arrival->typical_length);
 	uint64_t votes = bucket->votes[voter] + vote;
 
 	if (WEIR_UNLIKELY(((slot->high ^ arrival->key.high) | (slot->low ^ arrival->key.low)) & holds))
@@ -182,26 +183,29 @@ WEIR_OUTLINE int weir_candidates_archive(struct weir_candidates *table, uint64_t
 	if (!table || !leaver)
 		return 0;
 	struct weir_archived *ways = table->archive[home % WEIR_BUCKETS];
+
+	/* From the table, a way is too far for an instruction's offset, and would cost a register each. */
+	WEIR_OPAQUE(ways);
 	struct weir_archived *smallest = ways, *recent = &ways[WEIR_ARCHIVE_WAYS - 1];
-	uint64_t claim = weir_votes_of(leaver->held, typical_length);
+	uint64_t claim = weir_votes_of(&leaver->held, typical_length);
 
 	for (int way = 0; way < WEIR_ARCHIVE_WAYS; way++) {
 		if (weir_key_equal(&ways[way].key, &leaver->key)) {
-			weir_counts_add(&ways[way].held, leaver->held);
+			weir_counts_add(&ways[way].held, weir_counts_at(&leaver->held));
 			ways[way].epoch = leaver->epoch;
 			return 0;
 		}
 	}
 	for (int way = 1; way < WEIR_ARCHIVE_WAYS - 1; way++)
-		if (weir_votes_of(ways[way].held, typical_length) <
-		    weir_votes_of(smallest->held, typical_length))
+		if (weir_votes_of(&ways[way].held, typical_length) <
+		    weir_votes_of(&smallest->held, typical_length))
 			smallest = &ways[way];
 
 	uint64_t halvings = weir_min((leaver->epoch - recent->epoch) >> WEIR_ARCHIVE_AGE_SHIFT, 63);
 
-	if (claim > weir_votes_of(smallest->held, typical_length))
+	if (claim > weir_votes_of(&smallest->held, typical_length))
 		*smallest = *leaver;
-	else if (claim > weir_votes_of(recent->held, typical_length) >> halvings)
+	else if (claim > weir_votes_of(&recent->held, typical_length) >> halvings)
 		*recent = *leaver;
 	return 0;
 }
@@ -226,17 +230,17 @@ WEIR_INLINE void weir_candidates_admit(struct weir_candidates *table, uint64_t h
 	slot->high = arrival->key.high;
 	slot->low = arrival->key.low;
 	slot->held[WEIR_EVIDENCE] = slot->held[WEIR_EXEMPT] = (struct weir_counts){0};
-	slot->base = weir_counts_since(arrival->estimate, arrival->counts);
+	slot->base = weir_counts_since(weir_counts_at(&arrival->estimate), weir_counts_at(&arrival->counts));
 }
 
 WEIR_INLINE int weir_candidates_find(const struct weir_candidates *table, const struct weir_arrival *arrival)
 {
 	uint64_t home = weir_bucket_of(arrival->hash);
+	const struct weir_slot *slot = &table->slots[weir_slot_index(home, 0)];
 
+	WEIR_OPAQUE(slot);
 	WEIR_UNROLL
-	for (int seat = 0; seat < WEIR_SLOTS; seat++) {
-		const struct weir_slot *slot = &table->slots[weir_slot_index(home, seat)];
-
+	for (int seat = 0; seat < WEIR_SLOTS; seat++, slot++) {
 		if (WEIR_UNLIKELY(weir_tag_at(table->buckets[home].tags, seat) == weir_tag_of(arrival)) &&
 		    slot->high == arrival->key.high && slot->low == arrival->key.low)
 			return seat;
@@ -251,7 +255,7 @@ WEIR_OUTLINE int weir_candidates_contest(struct weir_candidates *table, const st
 		return 0;
 	uint64_t home = weir_bucket_of(arrival->hash);
 	struct weir_bucket *bucket = &table->buckets[home];
-	uint64_t vote = weir_votes_of(arrival->counts, arrival->typical_length);
+	uint64_t vote = weir_votes_of(&arrival->counts, arrival->typical_length);
 	uint64_t against = bucket->votes[0] + bucket->due;
 	int seat = weir_candidates_find(table, arrival), won = 0;
 
@@ -271,7 +275,7 @@ WEIR_OUTLINE int weir_candidates_contest(struct weir_candidates *table, const st
 	}
 	if (seat >= 0) {
 		weir_counts_add(&table->slots[weir_slot_index(home, seat)].held[arrival->standing & 1],
-				arrival->counts);
+				weir_counts_at(&arrival->counts));
 		weir_order_stores();
 		bucket->votes[1 + seat] += vote;
 	}

@@ -17,15 +17,26 @@
 #define WEIR_NEVER UINT64_MAX
 
 #ifdef __bpf__
-/* The verifier checks a global function once, not once a caller. It takes its pointers to be nullable. */
-#define WEIR_OUTLINE __attribute__((noinline))
+/*
+ * The verifier checks a global function once, not once a caller. It takes its pointers to be nullable,
+ * and wants every argument. Weak, because clang would else leave out those that the function ignores.
+ */
+#define WEIR_OUTLINE __attribute__((noinline, weak))
 /* Keeps clang from turning arithmetic into a branch, or a bound into one that the verifier cannot follow. */
 #define WEIR_OPAQUE(variable) __asm__ volatile("" : "+r"(variable))
 #define WEIR_UNROLL _Pragma("unroll")
+/* Linux 6.1 refuses a loop whose end falls through to its start, and clang likes to lay loops out so. */
+#define WEIR_GOTO_IF_BELOW(a, b, label)                                                                      \
+	__asm__ goto("if %0 < %1 goto %l2" : : "r"(a), "r"((uint64_t)(b)) : : label)
 #else
 #define WEIR_OUTLINE static __attribute__((noinline, unused))
 #define WEIR_OPAQUE(variable) ((void)0)
 #define WEIR_UNROLL _Pragma("GCC unroll 5")
+#define WEIR_GOTO_IF_BELOW(a, b, label)                                                                      \
+	do {                                                                                                 \
+		if ((a) < (b))                                                                               \
+			goto label;                                                                          \
+	} while (0)
 #endif
 
 /* Keeps stores in program order as another CPU sees them. */
@@ -51,6 +62,14 @@ WEIR_INLINE uint64_t weir_mask_below(uint64_t a, uint64_t b)
 	difference >>= 63;
 	WEIR_OPAQUE(difference);
 	return (uint64_t)difference;
+}
+
+/* The same value, of which the verifier knows no more than of `unknown`. Paths that it told apart merge. */
+WEIR_INLINE uint64_t weir_forget(uint64_t value, uint64_t unknown)
+{
+	value ^= unknown;
+	WEIR_OPAQUE(value);
+	return value ^ unknown;
 }
 
 WEIR_INLINE uint64_t weir_select(uint64_t mask, uint64_t if_set, uint64_t if_clear)

@@ -77,6 +77,12 @@ WEIR_INLINE struct weir_key weir_key_masked(const struct weir_key *key, uint64_t
 	return (struct weir_key){key->high & high, key->low & low, key->family};
 }
 
+/* To pass counts from a map by value. Without it clang 14 copies them byte by byte, through the stack. */
+WEIR_INLINE struct weir_counts weir_counts_at(const struct weir_counts *counts)
+{
+	return (struct weir_counts){counts->packets, counts->bytes};
+}
+
 WEIR_INLINE void weir_counts_add(struct weir_counts *sum, struct weir_counts more)
 {
 	sum->packets += more.packets;

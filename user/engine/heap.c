@@ -63,7 +63,7 @@ bool weir_heap_plane_drops(struct weir_plane *plane, const struct weir_frame *fr
 
 	if (plane->settings.features & WEIR_DEFAULT_SIZE)
 		return weir_drops_frame(&env, WEIR_DEFAULT_SIZE, WEIR_DEFAULT_SIZE);
-	return weir_drops_any(&env);
+	return weir_drops_frame(&env, WEIR_DEFAULT_SIZE, 0);
 }
 
 enum weir_parsed weir_plane_parse(const struct weir_plane *plane, const struct weir_frame *frame,
