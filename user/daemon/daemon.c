@@ -107,12 +107,12 @@ static void daemon_free(struct weir_daemon *daemon)
 	free(daemon->complaint);
 }
 
-int weir_daemon_run(struct weir_run_settings *settings)
+int weir_daemon_run(const struct weir_config *config)
 {
 	WEIR_CLEANUP(daemon_free)
-	struct weir_daemon daemon = {.settings = *settings, .loop = event_base_new()};
+	struct weir_daemon daemon = {.loop = event_base_new()};
 
-	*settings = (struct weir_run_settings){0};
+	WEIR_TRY(weir_config_load(config, &daemon.settings));
 	if (!daemon.loop)
 		return weir_fail_errno("cannot start the event loop");
 	/* The limits must outlive a reader of stdout that goes away. */

@@ -4,8 +4,8 @@
 #include <event2/event.h>
 
 #include "base/error.h"
+#include "daemon/config.h"
 #include "daemon/outlet.h"
-#include "daemon/settings.h"
 #include "policy/book.h"
 #include "policy/warden.h"
 
@@ -27,8 +27,8 @@ struct weir_daemon {
 	char *complaint; /* The last one, which is not repeated. */
 };
 
-/* Takes the settings over, and returns after SIGINT or SIGTERM. */
-int weir_daemon_run(struct weir_run_settings *settings);
+/* Returns after SIGINT or SIGTERM. */
+int weir_daemon_run(const struct weir_config *config);
 void weir_daemon_every(struct weir_daemon *daemon, uint64_t period, event_callback_fn callback, void *state);
 void weir_daemon_on_signal(struct weir_daemon *daemon, int signal, event_callback_fn callback, void *state);
 /* Writes a line of JSON to stdout. Takes the value over. */

@@ -1,0 +1,186 @@
+#include "daemon/config.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "daemon/config_rules.h"
+#include "daemon/ini_file.h"
+
+struct loading {
+	const struct weir_config *config;
+	struct weir_run_settings *settings;
+	struct weir_ini_visitor visitor;
+	struct weir_rule_section section;
+	struct weir_names run_keys, section_keys; /* Those that may come only once, and have come. */
+};
+
+static void loading_free(struct loading *loading)
+{
+	weir_rule_section_free(&loading->section);
+	weir_names_free(&loading->run_keys);
+	weir_names_free(&loading->section_keys);
+}
+
+static int close_section(struct loading *loading)
+{
+	struct weir_rule_section *section = &loading->section;
+
+	loading->visitor.blamed = section->line;
+	if (section->line)
+		WEIR_TRY(weir_rule_section_finish(section, loading->config->skip_lists,
+						  &loading->settings->rules));
+	if (section->file)
+		*WEIR_PUSH(&loading->settings->files) = weir_strdup(section->file);
+	loading->visitor.blamed = 0;
+	weir_rule_section_free(section);
+	weir_names_free(&loading->section_keys);
+	return 0;
+}
+
+static int on_section(void *state, const char *name, uint64_t line)
+{
+	struct loading *loading = state;
+	bool allows = strcmp(name, "allow") == 0;
+
+	WEIR_TRY(close_section(loading));
+	if (strcmp(name, "run") == 0)
+		return 0;
+	if (!allows && strcmp(name, "block") != 0)
+		return weir_bad_input("there is no section [%s]; choose [run], [allow] or [block]", name);
+	loading->section = (struct weir_rule_section){
+		{.action = allows ? WEIR_ACTION_ALLOW : WEIR_ACTION_BLOCK,
+		 .forced = allows,
+		 .configured = true,
+		 .expires = WEIR_NEVER},
+		.line = (uint32_t)line,
+	};
+	return 0;
+}
+
+static int note_once(struct weir_names *keys, const char *key, const char *remedy)
+{
+	if (weir_names_contain(keys, key))
+		return weir_bad_input("%s is given twice; %s", key, remedy);
+	*WEIR_PUSH(keys) = weir_strdup(key);
+	return 0;
+}
+
+static char *beside(const char *file, const char *path)
+{
+	const char *slash = strrchr(file, '/');
+	char *joined = NULL;
+
+	if (*path == '/' || (!slash && strcmp(path, "-") != 0))
+		return weir_strdup(path);
+	return weir_must(
+		asprintf(&joined, "%.*s/%s", slash ? (int)(slash - file) : 1, slash ? file : ".", path) < 0
+			? NULL
+			: joined);
+}
+
+static struct weir_limit *limit_like(const struct weir_policy *policy, const struct weir_limit *limit)
+{
+	WEIR_EACH(held, &policy->limits)
+		if (weir_limit_same_scope(held, limit))
+			return held;
+	return NULL;
+}
+
+/* Limits of one scope join, but a second in the same unit would silently replace the first. */
+static int check_new_limit(const struct weir_policy *policy, const char *text)
+{
+	WEIR_CLEANUP(weir_policy_free) struct weir_policy alone = {0};
+
+	WEIR_TRY(weir_policy_parse(&alone, WEIR_SETTING_LIMIT, text));
+
+	const struct weir_limit *new = alone.limits.items, *old = limit_like(policy, new);
+
+	if (old && ((old->rate.packets && new->rate.packets) || (old->rate.bits && new->rate.bits) ||
+		    (old->factor > 0 && new->factor > 0)))
+		return weir_bad_input("the limit of these keys is given twice; keep one");
+	return 0;
+}
+
+static int on_key(void *state, const char *key, const char *value, uint64_t line)
+{
+	struct loading *loading = state;
+	const struct weir_setting *setting = weir_setting_find(key);
+	WEIR_AUTO_FREE char *path = beside(loading->config->path, value);
+
+	if (loading->section.line) {
+		if (strcmp(key, "source") != 0)
+			WEIR_TRY(note_once(&loading->section_keys, key, "start a new section for each rule"));
+		return weir_rule_section_set(&loading->section, key, strcmp(key, "file") == 0 ? path : value);
+	}
+	if (!setting)
+		return weir_bad_input(
+			"[run] has no key \"%s\"; its keys are the options in `weir run --help`", key);
+	if (!setting->repeats)
+		WEIR_TRY(note_once(&loading->run_keys, key, "keep one"));
+	if (strcmp(key, "limit") == 0)
+		WEIR_TRY(check_new_limit(&loading->settings->policy, value));
+	return setting->parse(loading->settings, setting->detail, setting->is_path ? path : value);
+}
+
+static int read_file(const struct weir_config *config, struct weir_run_settings *settings)
+{
+	WEIR_CLEANUP(loading_free)
+	struct loading loading = {config, settings, {on_section, on_key, &loading}};
+
+	*WEIR_PUSH(&settings->files) = weir_strdup(config->path);
+	WEIR_TRY(weir_ini_read(config->path, &loading.visitor));
+
+	int error = close_section(&loading);
+
+	if (!error)
+		error = weir_rule_sections_check(&settings->rules, &loading.visitor.blamed);
+	if (error)
+		weir_error_context("%s, line %" PRIu64, config->path, loading.visitor.blamed);
+	return error;
+}
+
+static int apply_flags(const struct weir_config *config, struct weir_run_settings *settings)
+{
+	WEIR_EACH(flag, &config->flags) {
+		const struct weir_setting *setting = weir_setting_find(flag->name);
+
+		if (!setting)
+			return weir_bad_input("run has no option --%s", flag->name);
+		WEIR_TRY(setting->parse(settings, setting->detail, flag->value));
+	}
+	return 0;
+}
+
+/* Most flags simply overwrite. This clears what the others would add to, or clash with. */
+static void make_way(struct weir_run_settings *settings, const struct weir_run_settings *flagged)
+{
+	size_t kept = 0;
+
+	settings->patient = !flagged->interfaces.count;
+	if (flagged->interfaces.count)
+		weir_names_free(&settings->interfaces);
+	if (flagged->wishes.views)
+		settings->wishes.views = 0;
+	if (flagged->wishes.shape.width_bits)
+		settings->wishes.shape.width_bits = 0;
+	if (flagged->wishes.shape.depth)
+		settings->wishes.shape.depth = 0;
+	WEIR_EACH(limit, &settings->policy.limits)
+		if (!limit_like(&flagged->policy, limit))
+			settings->policy.limits.items[kept++] = *limit;
+	settings->policy.limits.count = kept;
+}
+
+int weir_config_load(const struct weir_config *config, struct weir_run_settings *settings)
+{
+	WEIR_CLEANUP(weir_run_settings_free) struct weir_run_settings flagged = weir_run_settings_default();
+
+	*settings = weir_run_settings_default();
+	if (config->path) {
+		WEIR_TRY(apply_flags(config, &flagged));
+		WEIR_TRY(read_file(config, settings));
+		make_way(settings, &flagged);
+	}
+	return apply_flags(config, settings);
+}
