@@ -185,16 +185,15 @@ static void end_second(struct weir_warden *warden, uint64_t now)
 		return;
 	WEIR_EACH(item, &warden->court.cases) {
 		const struct weir_conviction *conviction = &item->conviction;
-		bool rages = weir_rate_exceeded(conviction->rate, item->load, WEIR_SECOND);
-		struct weir_normal *normal =
-			rages && conviction->learned
-				? normal_of(warden, weir_policy_find(&warden->policy, conviction->view,
-								     &conviction->key))
-				: NULL;
+		struct weir_normal *normal = conviction->learned
+			? normal_of(warden, weir_policy_find(&warden->policy, conviction->view, &conviction->key)) : NULL;
 
 		note_peak(&warden->peaks[conviction->view], &conviction->key, item->load);
-		if (normal)
-			normal->troubled = true;
+		/* The window no longer sees this key, and what it sends once the attack is over is normal. */
+		if (normal) {
+			weir_normal_observe(normal, item->load);
+			normal->troubled |= weir_rate_exceeded(conviction->rate, item->load, WEIR_SECOND);
+		}
 	}
 	WEIR_EACH(normal, &warden->normals)
 		if (*normal)
