@@ -35,17 +35,19 @@ bool weir_row_has_address(const char *text)
 	return weir_scan_address(word.text, &address);
 }
 
-/* Spaces around a dash keep a range in one field. */
+/* Spaces around a dash or before a slash stay in the field, or half an entry would pass for a whole one. */
 static size_t word_length(const char *text)
 {
 	size_t length = strcspn(text, DELIMITERS " #");
 	const char *after = text + length + strspn(text + length, " ");
 
-	if (*after == '-')
+	if (*after == '-' || *after == '/')
 		after += 1 + strspn(after + 1, " ");
 	else if (!length || text[length - 1] != '-')
 		return length;
-	return weir_row_has_address(after) ? after - text + strcspn(after, DELIMITERS " #") : length;
+	bool goes_on = isdigit((unsigned char)*after) || weir_row_has_address(after);
+
+	return goes_on ? after - text + strcspn(after, DELIMITERS " #") : length;
 }
 
 /* Returns where the quoted text ends. A doubled quote stands for one. */
