@@ -17,8 +17,12 @@
 #define WEIR_OUTVOTE_FACTOR 16
 /* Votes halve each epoch of 2^27 ns, or 134 ms. */
 #define WEIR_EPOCH_SHIFT 27
-/* A muted key holds its slot against a flood's strays, but yields it to any steady sender. */
-#define WEIR_MUTED_VOTES 4
+/*
+ * Convicted keys are muted, so that they cannot crowd out those that are not convicted yet. The two
+ * heaviest of a bucket keep their slots, since `top` must show them. The votes of more count for little.
+ */
+#define WEIR_MUTED_SLOTS 2
+#define WEIR_MUTED_VOTE_SHIFT 12
 /* Strays are not worth the archive's cache lines. */
 #define WEIR_ARCHIVE_MIN_PACKETS 4
 #define WEIR_ARCHIVE_MIN_BYTES 4096
@@ -37,7 +41,9 @@ struct weir_bucket {
 	/* [1 + n] is slot n's. [0] is the votes against, less `due`: the next contest is at zero. */
 	uint64_t votes[1 + WEIR_SLOTS];
 	uint64_t due;
-	uint32_t epoch;
+	uint16_t epoch;
+	/* Bit 1 + n: slot n's key is muted. Bit 0: the muted have their share, and no other one may vote. */
+	uint16_t muted;
 	uint32_t version; /* Odd while keys move. A reader that sees it change reads again. */
 };
 
@@ -71,7 +77,7 @@ struct weir_arrival {
 	/* A packet's vote is its length plus this, so a share of packets weighs as much as one of bytes. */
 	uint64_t typical_length;
 	uint64_t standing;
-	uint64_t muted; /* The key is convicted already, and must not crowd out those that are not. */
+	uint64_t muted;
 	uint64_t epoch;
 };
 
@@ -128,7 +134,7 @@ WEIR_INLINE bool weir_candidates_count(struct weir_candidates *table, const stru
 	uint64_t found = equal_lanes * 0x0009000a000b000cULL >> 48;
 
 	WEIR_OPAQUE(found);
-	if (WEIR_UNLIKELY(found > 12 || bucket->epoch != (uint32_t)arrival->epoch))
+	if (WEIR_UNLIKELY(found > 12 || bucket->epoch != (uint16_t)arrival->epoch))
 		return false;
 
 	uint64_t holds = weir_mask_below(0, found);
@@ -141,9 +147,14 @@ WEIR_INLINE bool weir_candidates_count(struct weir_candidates *table, const stru
 
 	if (WEIR_UNLIKELY(((slot->high ^ arrival->key.high) | (slot->low ^ arrival->key.low)) & holds))
 		return false;
-	if (arrival->muted)
-		votes = weir_select(holds, vote * WEIR_MUTED_VOTES, votes - vote);
-	else if (WEIR_UNLIKELY((int64_t)(votes | holds) >= 0))
+	if (arrival->muted) {
+		uint64_t marked = -(uint64_t)(bucket->muted >> voter & 1);
+
+		if (WEIR_UNLIKELY(holds & ~marked))
+			return false;
+		votes -= vote & marked & ~holds;
+	}
+	if (WEIR_UNLIKELY((int64_t)(votes | holds) >= 0))
 		return false;
 	weir_counts_add(&slot->held[arrival->standing & 1], arrival->counts);
 	weir_order_stores();
@@ -151,9 +162,9 @@ WEIR_INLINE bool weir_candidates_count(struct weir_candidates *table, const stru
 	return true;
 }
 
-WEIR_INLINE void weir_bucket_age(struct weir_bucket *bucket, uint32_t epoch, uint64_t *against)
+WEIR_INLINE void weir_bucket_age(struct weir_bucket *bucket, uint16_t epoch, uint64_t *against)
 {
-	uint64_t halvings = weir_min(epoch - bucket->epoch, 63);
+	uint64_t halvings = weir_min((uint16_t)(epoch - bucket->epoch), 63);
 
 	WEIR_UNROLL
 	for (int slot = 0; slot < WEIR_SLOTS; slot++)
@@ -162,18 +173,34 @@ WEIR_INLINE void weir_bucket_age(struct weir_bucket *bucket, uint32_t epoch, uin
 	bucket->epoch = epoch;
 }
 
+WEIR_INLINE uint64_t weir_bucket_count_muted(const struct weir_bucket *bucket)
+{
+	/* The number of bits in each value from 0 to 15. */
+	return 0x4332322132212110ULL >> (bucket->muted >> 1 & 15) * 4 & 7;
+}
+
 /* The votes of the weakest slot, shifted left by two, with that slot's number below them. */
 WEIR_INLINE uint64_t weir_bucket_weakest(const struct weir_bucket *bucket)
 {
-	uint64_t weakest = bucket->votes[1] << 2;
+	uint64_t yielding =
+		bucket->muted & weir_mask_below(WEIR_MUTED_SLOTS, weir_bucket_count_muted(bucket));
+	uint64_t weakest = INT64_MAX;
 
 	WEIR_UNROLL
-	for (uint64_t slot = 1; slot < WEIR_SLOTS; slot++) {
-		uint64_t other = bucket->votes[1 + slot] << 2 | slot;
+	for (uint64_t slot = 0; slot < WEIR_SLOTS; slot++) {
+		uint64_t other =
+			bucket->votes[1 + slot] >> (yielding >> (1 + slot) & 1) * WEIR_MUTED_VOTE_SHIFT << 2 |
+			slot;
 
 		weakest = weir_select(weir_mask_below(other, weakest), other, weakest);
 	}
 	return weakest;
+}
+
+WEIR_INLINE void weir_bucket_mark(struct weir_bucket *bucket, uint64_t seat, uint64_t muted)
+{
+	bucket->muted = (bucket->muted & ~(2U << seat | 1)) | muted << (1 + seat);
+	bucket->muted |= weir_mask_below(WEIR_MUTED_SLOTS - 1, weir_bucket_count_muted(bucket)) & 1;
 }
 
 /* Keeps what a key held when it loses its slot, in place of a smaller entry. */
@@ -259,13 +286,12 @@ WEIR_OUTLINE int weir_candidates_contest(struct weir_candidates *table, const st
 	uint64_t against = bucket->votes[0] + bucket->due;
 	int seat = weir_candidates_find(table, arrival), won = 0;
 
-	if (WEIR_UNLIKELY(bucket->epoch != (uint32_t)arrival->epoch))
-		weir_bucket_age(bucket, (uint32_t)arrival->epoch, &against);
+	if (WEIR_UNLIKELY(bucket->epoch != (uint16_t)arrival->epoch))
+		weir_bucket_age(bucket, (uint16_t)arrival->epoch, &against);
 	if (seat < 0) {
 		uint64_t weakest = weir_bucket_weakest(bucket);
 
-		if (!arrival->muted)
-			against += vote;
+		against += vote & ((arrival->muted & bucket->muted) - 1);
 		if (against >= (weakest >> 2) * WEIR_OUTVOTE_FACTOR) {
 			seat = (int)(weakest % WEIR_SLOTS);
 			won = (int)weir_slot_index(home, seat);
@@ -278,6 +304,8 @@ WEIR_OUTLINE int weir_candidates_contest(struct weir_candidates *table, const st
 				weir_counts_at(&arrival->counts));
 		weir_order_stores();
 		bucket->votes[1 + seat] += vote;
+		if (WEIR_UNLIKELY(bucket->muted | arrival->muted))
+			weir_bucket_mark(bucket, seat, arrival->muted);
 	}
 	if (won)
 		WEIR_WRITE(bucket->version, bucket->version + 1);

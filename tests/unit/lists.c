@@ -30,7 +30,8 @@ static void assert_reads_as(const char *text, const char *expected, uint64_t ent
 	for (enum weir_family family = 0; family < WEIR_FAMILIES; family++) {
 		for (size_t i = 0; i < weir_ranges_count(&list.ranges, family); i++) {
 			struct weir_range range = weir_ranges_at(&list.ranges, family, i);
-			struct weir_key first = weir_key_of_number(range.first, family), last = weir_key_of_number(range.last, family);
+			struct weir_key first = weir_key_of_number(range.first, family),
+					last = weir_key_of_number(range.last, family);
 
 			fprintf(out, " %s", weir_format_address(&first).text);
 			if (strcmp(weir_format_address(&first).text, weir_format_address(&last).text) != 0)
@@ -46,21 +47,27 @@ static void published_forms_give_the_clean_result(void **state)
 {
 	static const char *const forms[] = {
 		"192.0.2.1\n198.51.100.0/24\n2001:db8::/120\n",
-		"\xef\xbb\xbf" "192.0.2.1\r\n198.51.100.77/24\r\n2001:DB8::5/120",
+		"\xef\xbb\xbf"
+		"192.0.2.1\r\n198.51.100.77/24\r\n2001:DB8::5/120",
 		"192.0.2.1\r198.51.100.0/24\r2001:db8::/120\r",
-		"# title\n; more\n\n  192.0.2.1 # one\n198.51.100.0/24 ; SBL1\n\t2001:db8::/120;SBL2\n192.0.2.1#again\n",
+		"# title\n; more\n\n  192.0.2.1 # one\n198.51.100.0/24 ; "
+		"SBL1\n\t2001:db8::/120;SBL2\n192.0.2.1#again\n",
 		"192.0.2.1\xc2\xa0\n198.51.100.0-198.51.100.255\n2001:db8:: - 2001:db8::ff some note\n",
 		"192.0.2.1\t12\n198.51.100.0/24 7 more\n2001:db8::/120,x,\"y, z\"\n",
 		"192.0.2.1 - seen twice\n198.51.100.0/24 | AS64500\n2001:db8::/120 ; 192.0.2.99\n",
 		"ip,comment\n192.0.2.1,a b\n\"198.51.100.0/24\",\"say \"\"hi\"\", #1\"\n,\n2001:db8::/120,\n",
 		"\"first_seen_utc\",\"dst_ip\",\"port\"\n\"2026-01-01 10:00\",\"192.0.2.1\",\"80\"\n"
 		"\"a, b\",\"198.51.100.0/24\",\"\"\n,2001:db8::/120,1\n",
-		"sep=;\nName;IP Address;Gateway\nmy host;192.0.2.1;10.0.0.1\nb;198.51.100.0/24;\nc;2001:db8::/120;\n",
-		"# date,address\n2026-01-01 10:00:00,192.0.2.1\n2026-01-02 10:00:00,198.51.100.0/24\nx,2001:db8::/120\n",
+		"sep=;\nName;IP Address;Gateway\nmy "
+		"host;192.0.2.1;10.0.0.1\nb;198.51.100.0/24;\nc;2001:db8::/120;\n",
+		"# date,address\n2026-01-01 10:00:00,192.0.2.1\n2026-01-02 "
+		"10:00:00,198.51.100.0/24\nx,2001:db8::/120\n",
 		"IP Address\n192.0.2.1\n198.51.100.0/24\n2001:db8::/120\n",
-		"start_ip,end_ip\n192.0.2.1,192.0.2.1\n198.51.100.0,198.51.100.255\n2001:db8::,2001:db8::ff\n",
+		"start_ip,end_ip\n192.0.2.1,192.0.2.1\n198.51.100.0,198.51.100.255\n2001:db8::,2001:db8::"
+		"ff\n",
 		"192.0.2.1\n198.51.100.0\t198.51.100.255\t24\t9\n2001:db8::/120\n",
-		"{\"cidr\":\"192.0.2.1/32\",\"id\":\"A\"}\n{\"cidr\":\"198.51.100.0/24\"}\n{\"cidr\":\"2001:db8::/120\"}\n"
+		"{\"cidr\":\"192.0.2.1/32\",\"id\":\"A\"}\n{\"cidr\":\"198.51.100.0/"
+		"24\"}\n{\"cidr\":\"2001:db8::/120\"}\n"
 		"{\"type\":\"metadata\",\"records\":3}\n",
 	};
 
@@ -70,7 +77,8 @@ static void published_forms_give_the_clean_result(void **state)
 
 static void overlaps_join(void **state)
 {
-	assert_reads_as("10.0.0.0/24\n10.0.0.7\n10.0.1.0/24\n10.0.0.200-10.0.2.5\n255.255.255.255\n0.0.0.0\n255.0.0.0/8\n",
+	assert_reads_as("10.0.0.0/24\n10.0.0.7\n10.0.1.0/"
+			"24\n10.0.0.200-10.0.2.5\n255.255.255.255\n0.0.0.0\n255.0.0.0/8\n",
 			"0.0.0.0 10.0.0.0-10.0.2.5 255.0.0.0-255.255.255.255", 7);
 }
 
@@ -97,10 +105,13 @@ static void bad_lists_are_refused_with_their_line(void **state)
 		{"192.000.002.001\n", "leading zero"},
 		{"0.0.0.0/0\n", "covers every address"},
 		{"{\"cidr\":\"192.0.2.1\"}\n{\"cidr\":\"192.0.2\n", "line 2: not a JSON object"},
-		{"{\"ip\":\"192.0.2.1\"}\n{\"ip\":\"192.0.2.2\"}\n", "line 2: this object has no text in a \"cidr\""},
+		{"{\"ip\":\"192.0.2.1\"}\n{\"ip\":\"192.0.2.2\"}\n",
+		 "line 2: this object has no text in a \"cidr\""},
 		{"[\"192.0.2.1\"]\n", "JSON array"},
 		{"name,ip\na,192.0.2.1\nb\n", "line 3: column 2"},
-		{"\xff\xfe" "1", "UTF-16"},
+		{"\xff\xfe"
+		 "1",
+		 "UTF-16"},
 	};
 
 	for (size_t i = 0; i < WEIR_LENGTH(cases); i++) {

@@ -12,8 +12,10 @@
 /* Few places, so that prefixes nest and touch. Both ends of each family are among them. */
 static struct weir_key random_place(uint64_t *random)
 {
-	static const char *const places[] = {"0.0.0.0/22", "10.1.0.0/15", "10.1.2.0/26", "255.255.252.0/22", "::/118",
-					     "2001:db8::/30", "2001:db8::/60", "2001:db8::/120", "ffff:ffff:ffff:ffff:ffff:ffff:ffff:ff00/120"};
+	static const char *const places[] = {
+		"0.0.0.0/22",	    "10.1.0.0/15",    "10.1.2.0/26",
+		"255.255.252.0/22", "::/118",	      "2001:db8::/30",
+		"2001:db8::/60",    "2001:db8::/120", "ffff:ffff:ffff:ffff:ffff:ffff:ffff:ff00/120"};
 	struct weir_prefix place = prefix_named(places[random_below(random, WEIR_LENGTH(places))]);
 
 	return random_address(random, &place);
@@ -34,15 +36,18 @@ static uint32_t random_port(uint64_t *random)
 
 static struct weir_selector random_selector(uint64_t *random)
 {
-	struct weir_selector selector = {.given = random_below(random, 6) ? 1U << WEIR_FIELD_SOURCE : 1 + random_below(random, 31)};
+	struct weir_selector selector = {.given = random_below(random, 6) ? 1U << WEIR_FIELD_SOURCE
+									  : 1 + random_below(random, 31)};
 
 	if (weir_selector_has(&selector, WEIR_FIELD_SOURCE))
 		selector.source = random_prefix(random);
 	if (weir_selector_has(&selector, WEIR_FIELD_DESTINATION))
-		selector.destination = prefix_named(random_below(random, 2) ? "198.51.100.1" : "2001:db8::/32");
+		selector.destination =
+			prefix_named(random_below(random, 2) ? "198.51.100.1" : "2001:db8::/32");
 	selector.sport = weir_selector_has(&selector, WEIR_FIELD_SPORT) ? random_port(random) : 0;
 	selector.dport = weir_selector_has(&selector, WEIR_FIELD_DPORT) ? random_port(random) : 0;
-	selector.tcp_flags = weir_selector_has(&selector, WEIR_FIELD_TCP_FLAGS) ? WEIR_TCP_PRESENT | WEIR_TCP_SYN : 0;
+	selector.tcp_flags =
+		weir_selector_has(&selector, WEIR_FIELD_TCP_FLAGS) ? WEIR_TCP_PRESENT | WEIR_TCP_SYN : 0;
 	return selector;
 }
 
@@ -51,7 +56,8 @@ static void add_random_decree(struct weir_book *book, uint64_t *random)
 	struct weir_decree decree = {
 		.action = random_below(random, 5) ? WEIR_ACTION_BLOCK : WEIR_ACTION_ALLOW,
 		.forced = !random_below(random, 4),
-		.expires = random_below(random, 3) ? HEAP_START + (1 + random_below(random, 4)) * WEIR_SECOND : WEIR_NEVER,
+		.expires = random_below(random, 3) ? HEAP_START + (1 + random_below(random, 4)) * WEIR_SECOND
+						   : WEIR_NEVER,
 	};
 
 	if (random_below(random, 10)) {
@@ -60,7 +66,8 @@ static void add_random_decree(struct weir_book *book, uint64_t *random)
 		assert_true(asprintf(&decree.name, "list %zu", book->count) > 0);
 		for (int i = 0; i < 40; i++) {
 			struct weir_key address = random_place(random);
-			struct weir_prefix prefix = weir_prefix_of(&address, weir_family_bits(address.family) - random_below(random, 4));
+			struct weir_prefix prefix = weir_prefix_of(
+				&address, weir_family_bits(address.family) - random_below(random, 4));
 
 			weir_ranges_add(&decree.ranges, address.family, weir_range_of(&prefix));
 		}
@@ -76,7 +83,8 @@ static bool plainly_drops(const struct weir_book *book, const struct weir_packet
 	WEIR_EACH(decree, book) {
 		struct weir_match match = weir_selector_match(&decree->selector);
 
-		if (decree->expires > now && weir_decree_covers(decree, &packet->source) && weir_match_holds(&match, packet)) {
+		if (decree->expires > now && weir_decree_covers(decree, &packet->source) &&
+		    weir_match_holds(&match, packet)) {
 			seen[decree->action] = true;
 			forced |= decree->action == WEIR_ACTION_BLOCK && decree->forced;
 		}
@@ -89,12 +97,15 @@ static struct weir_packet random_packet(const struct weir_book *book, uint64_t *
 {
 	const struct weir_prefix *source = &book->items[random_below(random, book->count)].selector.source;
 	struct weir_range range = weir_range_of(source);
-	struct weir_key end = weir_key_of_number(random_below(random, 2) ? range.first : range.last, source->address.family);
+	struct weir_key end = weir_key_of_number(random_below(random, 2) ? range.first : range.last,
+						 source->address.family);
 	struct weir_packet packet = {.sport = random_port(random), .dport = random_port(random)};
 
 	end = weir_prefix_of(&end, weir_family_bits(end.family)).address;
-	packet.source = random_below(random, 2) ? random_place(random) : address_after(&end, random_below(random, 2));
-	packet.destination = address_named(packet.source.family == WEIR_IPV4 ? "198.51.100.1" : "2001:db8::1");
+	packet.source =
+		random_below(random, 2) ? random_place(random) : address_after(&end, random_below(random, 2));
+	packet.destination =
+		address_named(packet.source.family == WEIR_IPV4 ? "198.51.100.1" : "2001:db8::1");
 	packet.tcp_flags = WEIR_TCP_PRESENT | (random_below(random, 2) ? WEIR_TCP_SYN : WEIR_TCP_ACK);
 	return packet;
 }
@@ -115,7 +126,9 @@ static void verdicts_agree_with_a_plain_reading(void **state)
 
 			add_random_decree(&additions, &random);
 			if (i % 8 == 0)
-				*WEIR_PUSH(&guards) = (struct weir_decree){WEIR_ACTION_GUARD, .selector = weir_selector_of_source(&host), .expires = WEIR_NEVER};
+				*WEIR_PUSH(&guards) = (struct weir_decree){
+					WEIR_ACTION_GUARD, .selector = weir_selector_of_source(&host),
+					.expires = WEIR_NEVER};
 		}
 		heap_add_rules(&planes, &additions, &guards);
 		assert_ok(weir_book_load(&book, planes.items));
@@ -158,7 +171,9 @@ static void nested_limits_all_apply(void **state)
 	for (size_t i = 0; i < WEIR_LENGTH(prefixes); i++) {
 		struct weir_prefix prefix = prefix_named(prefixes[i]);
 
-		*WEIR_PUSH(&limits) = (struct weir_decree){WEIR_ACTION_LIMIT, .selector = weir_selector_of_source(&prefix), .rate = rates[i], .expires = WEIR_NEVER};
+		*WEIR_PUSH(&limits) =
+			(struct weir_decree){WEIR_ACTION_LIMIT, .selector = weir_selector_of_source(&prefix),
+					     .rate = rates[i], .expires = WEIR_NEVER};
 	}
 	heap_add_rules(&planes, &limits, NULL);
 	assert_in_range(passed_of(&planes, "10.0.0.1", 100), 2095, 2101);
@@ -178,7 +193,8 @@ static void a_cut_book_is_refused(void **state)
 	for (size_t size = 0; size < writer.size; size++) {
 		WEIR_CLEANUP(weir_book_free) struct weir_book cut = {0};
 
-		assert_refused(weir_book_decode(&cut, 0, &(struct weir_reader){writer.bytes, size}), "damaged");
+		assert_refused(weir_book_decode(&cut, 0, &(struct weir_reader){writer.bytes, size}),
+			       "damaged");
 	}
 }
 

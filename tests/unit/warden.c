@@ -1,6 +1,6 @@
 /* Automatic limits, on the packet path's own code and a simulated clock. */
-#include "engine/reading.h"
 #include "policy/warden.h"
+#include "engine/reading.h"
 #include "sketch/report.h"
 #include "support/check.h"
 #include "support/flows.h"
@@ -59,7 +59,8 @@ static void play(struct trial *trial, const char *const *flows)
 		assert_ok(flow_parse(&trial->flows[count], flows[count]));
 	for (struct flow *flow; (flow = flows_next(trial->flows, count, &trial->random, &packet, &time));) {
 		weir_warden_advance(&trial->warden, start + time);
-		flow->passed += !heap_drops(&trial->planes, &packet, random_below(&trial->random, trial->planes.items->cpus));
+		flow->passed += !heap_drops(&trial->planes, &packet,
+					    random_below(&trial->random, trial->planes.items->cpus));
 	}
 }
 
@@ -95,8 +96,10 @@ static void a_tiny_sketch_in_a_flood_convicts_no_innocent(void **state)
 		WEIR_CLEANUP(end) struct trial trial = {0};
 
 		begin(&trial, 1 + seed % 3, (struct weir_shape){6, 2, seed}, WORDS("100pps", "60kbps"));
-		play(&trial, WORDS("src=10.0.0.0/8,count=150000,pps=50000", "src=192.0.2.0,rotate=200,count=60000,pps=20000",
-				   "src=2001:db8::,rotate=100,count=2100,pps=700,size=1071", "src=198.18.0.0,rotate=20,count=18000,pps=6000"));
+		play(&trial, WORDS("src=10.0.0.0/8,count=150000,pps=50000",
+				   "src=192.0.2.0,rotate=200,count=60000,pps=20000",
+				   "src=2001:db8::,rotate=100,count=2100,pps=700,size=1071",
+				   "src=198.18.0.0,rotate=20,count=18000,pps=6000"));
 		assert_true(upper_bound_of(&trial, "203.0.113.1") > 300);
 		for (int flow = 0; flow < 3; flow++)
 			assert_int_equal(trial.flows[flow].passed, trial.flows[flow].sent);
@@ -112,7 +115,8 @@ static void assert_hidden_attackers_are_convicted(const char *limit, const char 
 
 		begin(&trial, cpus, (struct weir_shape){.seed = cpus}, WORDS(limit));
 		play(&trial, flows);
-		print_message("# %s on %u CPUs: %zu of 1000 convicted in 2 s\n", limit, cpus, trial.triggers.count);
+		print_message("# %s on %u CPUs: %zu of 1000 convicted in 2 s\n", limit, cpus,
+			      trial.triggers.count);
 		assert_in_range(convicted_in(&trial, "198.18.0.0/16"), 990, 1000);
 		assert_int_equal(convicted_in(&trial, "10.0.0.0/8"), 0);
 	}
@@ -120,14 +124,16 @@ static void assert_hidden_attackers_are_convicted(const char *limit, const char 
 
 static void attackers_in_a_flood_are_convicted_by_packets(void **state)
 {
-	assert_hidden_attackers_are_convicted("50pps", WORDS("src=198.18.0.0,rotate=1000,count=200000,pps=100000",
-							      "src=10.0.0.0/8,count=800000,pps=400000"));
+	assert_hidden_attackers_are_convicted("50pps",
+					      WORDS("src=198.18.0.0,rotate=1000,count=200000,pps=100000",
+						    "src=10.0.0.0/8,count=800000,pps=400000"));
 }
 
 static void attackers_in_a_flood_are_convicted_by_bytes(void **state)
 {
-	assert_hidden_attackers_are_convicted("100kbps", WORDS("src=198.18.0.0,rotate=1000,count=40000,pps=20000,size=1250",
-								"src=10.0.0.0/8,count=160000,pps=80000"));
+	assert_hidden_attackers_are_convicted(
+		"100kbps", WORDS("src=198.18.0.0,rotate=1000,count=40000,pps=20000,size=1250",
+				 "src=10.0.0.0/8,count=160000,pps=80000"));
 }
 
 static void a_flood_is_stopped_at_once_and_then_gets_its_rate(void **state)
@@ -166,13 +172,36 @@ static void one_source_does_not_convict_its_network(void **state)
 	assert_int_equal(trial.flows[1].passed, 1000);
 }
 
+static void top_still_shows_a_convicted_source(void **state)
+{
+	WEIR_CLEANUP(end) struct trial trial = {0};
+	WEIR_CLEANUP(weir_snapshot_free) struct weir_snapshot before = {0}, after = {0};
+	WEIR_CLEANUP(weir_report_free) struct weir_report report = {0};
+	const char *const *traffic =
+		WORDS("src=192.0.2.7,count=20000", "src=10.0.0.0,rotate=4000,count=200000");
+
+	begin(&trial, 2, (struct weir_shape){0}, WORDS("1kpps"));
+	play(&trial, traffic);
+	assert_ok(weir_planes_read(&trial.planes, 1U << WEIR_VIEW_SRC, WEIR_OPENING, &before));
+	play(&trial, traffic);
+	assert_ok(weir_planes_read(&trial.planes, 1U << WEIR_VIEW_SRC, WEIR_CLOSING, &after));
+	weir_snapshot_subtract(&after, &before);
+	assert_ok(weir_report_init(&report, &after, WEIR_VIEW_SRC));
+	assert_ok(weir_report_rank(&report, &after, &(struct weir_ranking){.keys = 1}));
+	assert_int_equal(convicted_in(&trial, "192.0.2.7"), 1);
+	assert_int_equal(report.items->at_least.packets, 20000);
+	assert_int_equal(report.items->at_most.packets, 20000);
+}
+
 static void the_narrowest_limit_applies(void **state)
 {
 	WEIR_CLEANUP(end) struct trial trial = {0};
 
-	begin(&trial, 1, (struct weir_shape){0}, WORDS("100pps", "src:192.0.2.0/24=10kpps", "src:192.0.2.9=500pps", "sport:udp/53=1Mbps"));
+	begin(&trial, 1, (struct weir_shape){0},
+	      WORDS("100pps", "src:192.0.2.0/24=10kpps", "src:192.0.2.9=500pps", "sport:udp/53=1Mbps"));
 	play(&trial, WORDS("src=192.0.2.8,count=2000", "src=192.0.2.9,count=2000", "src=198.18.0.1,count=200",
-			   "src=10.0.0.0/8,sport=udp/53,size=1000,count=500", "src=10.0.0.0/8,sport=udp/123,size=1000,count=500"));
+			   "src=10.0.0.0/8,sport=udp/53,size=1000,count=500",
+			   "src=10.0.0.0/8,sport=udp/123,size=1000,count=500"));
 	assert_int_equal(trial.triggers.count, 3);
 	assert_int_equal(trial.flows[0].passed, 2000);
 	assert_int_equal(trial.flows[4].passed, 500);
@@ -203,7 +232,8 @@ static void a_flood_that_repeats_its_sources_teaches_nothing(void **state)
 	begin(&trial, 1, (struct weir_shape){0}, WORDS("dport=1kpps"));
 	play(&trial, WORDS("src=192.0.2.0,rotate=100,count=100,dport=tcp/443"));
 	wait_for(&trial, 1);
-	play(&trial, WORDS("src=10.0.0.0,rotate=300,count=60000,pps=20000,dport=tcp/443", "src=192.0.2.0,rotate=100,count=900,pps=300,dport=tcp/443"));
+	play(&trial, WORDS("src=10.0.0.0,rotate=300,count=60000,pps=20000,dport=tcp/443",
+			   "src=192.0.2.0,rotate=100,count=900,pps=300,dport=tcp/443"));
 	assert_in_range(trial.flows[1].passed, 890, 900);
 }
 
@@ -212,7 +242,8 @@ static void a_multiple_of_normal_waits_until_it_has_learned(void **state)
 	WEIR_CLEANUP(end) struct trial trial = {0};
 
 	begin(&trial, 1, (struct weir_shape){0}, WORDS("dst=10x"));
-	play(&trial, WORDS("src=10.0.0.0/8,count=320000,pps=8000", "src=10.0.0.0/8,count=300000,pps=150000,start=5s"));
+	play(&trial, WORDS("src=10.0.0.0/8,count=320000,pps=8000",
+			   "src=10.0.0.0/8,count=300000,pps=150000,start=5s"));
 	assert_int_equal(trial.triggers.count, 0);
 	play(&trial, WORDS("src=10.0.0.0/8,count=70000"));
 	assert_int_equal(trial.triggers.count, 0);
@@ -231,7 +262,8 @@ static void a_multiple_of_normal_does_not_learn_from_an_attack(void **state)
 	assert_ok(weir_policy_parse(&trial.warden.policy, WEIR_SETTING_FLOOR, "10pps"));
 	play(&trial, WORDS("src=10.0.0.0/8,count=4000,pps=100"));
 	for (size_t attacks = 1; attacks <= 3; attacks++) {
-		play(&trial, WORDS("src=10.0.0.0/8,count=300000,pps=2000", "src=10.0.0.0/8,count=22000,pps=100"));
+		play(&trial,
+		     WORDS("src=10.0.0.0/8,count=300000,pps=2000", "src=10.0.0.0/8,count=22000,pps=100"));
 		assert_int_equal(trial.triggers.count, attacks);
 		assert_in_range(trial.triggers.items[attacks - 1].normal.packets, 95, 105);
 	}
@@ -277,6 +309,7 @@ int main(void)
 		cmocka_unit_test(a_flood_is_stopped_at_once_and_then_gets_its_rate),
 		cmocka_unit_test(a_rule_lasts_as_long_as_the_excess),
 		cmocka_unit_test(one_source_does_not_convict_its_network),
+		cmocka_unit_test(top_still_shows_a_convicted_source),
 		cmocka_unit_test(the_narrowest_limit_applies),
 		cmocka_unit_test(regulars_get_through_a_syn_flood),
 		cmocka_unit_test(a_flood_that_repeats_its_sources_teaches_nothing),

@@ -185,8 +185,11 @@ static void end_second(struct weir_warden *warden, uint64_t now)
 		return;
 	WEIR_EACH(item, &warden->court.cases) {
 		const struct weir_conviction *conviction = &item->conviction;
-		struct weir_normal *normal = conviction->learned
-			? normal_of(warden, weir_policy_find(&warden->policy, conviction->view, &conviction->key)) : NULL;
+		struct weir_normal *normal =
+			conviction->learned
+				? normal_of(warden, weir_policy_find(&warden->policy, conviction->view,
+								     &conviction->key))
+				: NULL;
 
 		note_peak(&warden->peaks[conviction->view], &conviction->key, item->load);
 		/* The window no longer sees this key, and what it sends once the attack is over is normal. */
