@@ -59,12 +59,12 @@ struct weir_planes {
 
 /* What `attach` was asked for. Zero keeps what a plane has, or else takes the default. */
 struct weir_wishes {
+	struct weir_shape shape;
 	enum weir_mode mode;
 	uint32_t views;
 	uint32_t more_views; /* Tracked on top of the others. */
-	struct weir_shape shape;
-	bool seeded;
 	uint32_t net_lengths[WEIR_FAMILIES];
+	bool seeded;
 	bool reset;
 };
 
