@@ -106,7 +106,7 @@ static void write_mixture(struct scratch_capture *capture, uint64_t random)
 
 static void matrices_are_identical_for_any_shape_and_seed(void **state)
 {
-	static const struct weir_wishes settings[] = {
+	const struct weir_wishes settings[] = {
 		{.views = 1U << WEIR_VIEW_SRC, .shape = {.seed = 1}, .seeded = true},
 		{.views = WEIR_SOURCE_VIEWS, .shape = {.seed = 2}, .seeded = true, .net_lengths = {20, 48}},
 		{.views = WEIR_ALL_VIEWS, .shape = {.seed = 3}, .seeded = true},

@@ -80,3 +80,38 @@ setup() {
 	bash -c "$feed" 2>note >/dev/null
 	[[ ! -s note ]]
 }
+
+@test "--save keeps the tracked views, and never replaces the capture" {
+	weir replay a.pcap --view dport --save a.weir >/dev/null
+	weir top --from a.weir --json --view net | holds '.keys[0].key == "192.0.2.0/24"'
+	weir top --from a.weir --json --view dport | holds '.keys[0].packets == 500'
+	refuses 2 'the capture itself' weir replay a.pcap --save ./a.pcap
+}
+
+@test "a limit on any view drops the excess, by the capture's clock" {
+	traffic --write flood.pcap src=192.0.2.7,sport=udp/53,dport=udp/80,dst=203.0.113.1,count=30000,pps=10000 \
+		src=10.0.0.0/8,dport=tcp/443,count=1500,pps=500
+	for limit in src=192.0.2.7 net=192.0.2.0/24 dst=203.0.113.1 sport=udp/53 dport=udp/80; do
+		weir replay flood.pcap --json --limit "${limit%=*}=1kpps" >report
+		holds "[.events[] | [.event, .view, .key, .enforced]] == [[\"trigger\", \"${limit%=*}\", \"${limit#*=}\", true]]" <report
+		holds '.packets == 31500 and .dropped > 25000 and .dropped < 27000' <report
+		holds '.events[0].time | startswith("2023-11-14T22:13:20.1")' <report
+	done
+	weir replay flood.pcap --json --limit 1kpps --action block | holds '.dropped > 28500 and .dropped < 29000'
+	weir replay flood.pcap --json --limit 11kpps | holds '.events == [] and .dropped == 0 and .peaks[0].pps_at_least > 9000'
+	weir replay flood.pcap --limit 1kpps | grep -q 'src 192.0.2.7  1kpps'
+}
+
+@test "years of silence cost nothing, and a rule expires in them" {
+	traffic --write gap.pcap src=192.0.2.7,count=2000,pps=10000 src=192.0.2.7,count=10,start=3000d
+	timeout 20 "$WEIR" replay gap.pcap --json --limit 1kpps --limit dport=10x >report
+	holds '[.events[].event] == ["trigger", "release"] and (.events[1].time | startswith("2023-11-14T22:14:2"))' <report
+}
+
+@test "10x learns from the capture, and spares a flood that comes while it learns" {
+	traffic --write late.pcap src=192.0.2.1,count=5000,pps=100 src=192.0.2.7,count=10000,pps=5000,start=45s
+	weir replay late.pcap --json --limit 10x --floor 500pps |
+		holds '.events[0] | .key == "192.0.2.7" and .normal_pps >= 95 and .normal_pps <= 105'
+	traffic --write early.pcap src=192.0.2.1,count=1000,pps=100 src=192.0.2.7,count=10000,pps=5000,start=5s
+	weir replay early.pcap --json --limit 10x --floor 500pps | holds '.events == []'
+}

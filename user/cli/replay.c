@@ -3,21 +3,30 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "base/view.h"
 #include "cli/capture_options.h"
 #include "cli/commands.h"
+#include "cli/limit_options.h"
 #include "cli/print.h"
+#include "cli/table.h"
 #include "engine/reading.h"
+#include "sketch/store.h"
+
+#define MOST_TRIGGERS_SHOWN 20
 
 struct request {
 	struct weir_captures captures;
 	struct weir_wishes wishes;
 	struct weir_ranking ranking;
+	struct weir_policy policy;
+	const char *save;
 	enum weir_view view;
 	bool total, json;
 };
 
 enum {
 	TOTAL = WEIR_LONG_OPTION,
+	SAVE,
 };
 
 static error_t parse_replay(int key, char *argument, struct argp_state *state)
@@ -32,6 +41,9 @@ static error_t parse_replay(int key, char *argument, struct argp_state *state)
 	case TOTAL:
 		request->total = true;
 		return 0;
+	case SAVE:
+		request->save = argument;
+		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
@@ -40,6 +52,7 @@ static error_t parse_replay(int key, char *argument, struct argp_state *state)
 static const struct argp replay_options = {
 	(const struct argp_option[]){
 		{"total", TOTAL, NULL, 0, "Report the whole capture (the default)"},
+		{"save", SAVE, "FILE", 0, "Also write a snapshot of the tracked views"},
 		{0},
 	},
 	parse_replay,
@@ -58,6 +71,7 @@ static int parse_request(const struct weir_command_line *line, struct request *r
 		 {&weir_view_option, &request->view},
 		 {&weir_track_options, &request->wishes},
 		 {&weir_size_options, &request->wishes},
+		 {&weir_limit_options, &request->policy},
 		 {&replay_options, request},
 		 {&weir_json_option, &request->json}},
 	};
@@ -71,9 +85,74 @@ static int parse_request(const struct weir_command_line *line, struct request *r
 		return weir_bad_input("a capture has no text view; `weir count` counts text");
 	request->captures.paths = paths.items;
 	request->captures.count = paths.count;
+	request->wishes.more_views = 1U << request->view;
+	if (request->save && strcmp(request->save, "-") == 0)
+		return weir_bad_input("the report takes stdout; give --save a file");
+	if (request->save)
+		return weir_captures_check_output(&request->captures, request->save);
 	/* A view that nothing will read is not worth its time. */
-	request->wishes.views = 1U << request->view;
+	request->wishes.views = request->wishes.more_views;
 	return 0;
+}
+
+static void request_free(struct request *request)
+{
+	weir_policy_free(&request->policy);
+}
+
+static json_t *limits_json(const struct weir_replay *replay, const struct weir_census *census)
+{
+	json_t *events = json_array(), *peaks = json_array();
+
+	WEIR_EACH(kept, &replay->events)
+		json_array_append_new(events, weir_event_json(&kept->event, kept->event.time));
+	WEIR_EACH_VIEW(view)
+		if (replay->warden.peaks[view].counts.packets)
+			json_array_append_new(peaks, weir_peak_json(&replay->warden.peaks[view], view,
+								    census->net_lengths));
+	return json_pack("{sI so so}", "dropped", weir_json_count(weir_census_dropped(census)), "events",
+			 events, "peaks", peaks);
+}
+
+static void add_trigger(struct weir_table *table, const struct weir_event *event)
+{
+	const struct weir_conviction *conviction = event->conviction;
+
+	if (!table->cells.count)
+		weir_table_add_headings(table, "TRIGGERED\tKEY\tLIMIT");
+	weir_table_add(table, weir_format_time(event->time).text);
+	weir_table_addf(table, "%s %s", weir_view_name(conviction->view),
+			weir_conviction_key(conviction).text);
+	weir_table_add(table, event->kind == WEIR_EVENT_FULL ? "none: --max-rules is reached"
+							     : weir_format_rate(conviction->rate).text);
+}
+
+static void print_limits(const struct weir_replay *replay, const struct weir_census *census)
+{
+	struct weir_table table = {"lll"};
+	uint64_t dropped = weir_census_dropped(census), triggers = 0;
+
+	WEIR_EACH(kept, &replay->events)
+		if ((kept->event.kind == WEIR_EVENT_TRIGGER || kept->event.kind == WEIR_EVENT_FULL) &&
+		    ++triggers <= MOST_TRIGGERS_SHOWN)
+			add_trigger(&table, &kept->event);
+	printf("\nThe limits would have dropped %s packets (%.1f%%).\n", weir_format_count(dropped).text,
+	       100 * (double)dropped / (double)weir_max(census->frames.packets, 1));
+	WEIR_EACH_VIEW(view) {
+		const struct weir_peak *peak = &replay->warden.peaks[view];
+
+		if (peak->counts.packets)
+			printf("The busiest %s, %s, reached at least %s.\n", weir_view_name(view),
+			       weir_format_key(&peak->packets_key, view, census->net_lengths).text,
+			       weir_format_metric((double)peak->counts.packets, "pps").text);
+	}
+	if (!triggers)
+		return;
+	putchar('\n');
+	weir_table_print(&table);
+	if (triggers > MOST_TRIGGERS_SHOWN)
+		printf("and %s more, which --json lists\n",
+		       weir_format_count(triggers - MOST_TRIGGERS_SHOWN).text);
 }
 
 static json_t *census_json(const struct weir_census *census)
@@ -98,12 +177,16 @@ int weir_command_replay(const struct weir_command_line *line)
 	WEIR_CLEANUP(weir_replay_free) struct weir_replay replay = {0};
 	WEIR_CLEANUP(weir_snapshot_free) struct weir_snapshot snapshot = {0};
 	WEIR_CLEANUP(weir_report_free) struct weir_report report = {0};
-	struct request request = {0};
+	WEIR_CLEANUP(request_free) struct request request = {.policy = weir_policy_default()};
 
 	WEIR_TRY(parse_request(line, &request));
 	WEIR_TRY(weir_replay_init(&replay, basename(request.captures.paths[0]), &request.wishes));
+	if (request.policy.limits.count)
+		WEIR_TRY(weir_replay_limit(&replay, &request.policy));
 	WEIR_TRY(weir_replay_play(&replay, &request.captures));
 	WEIR_TRY(weir_plane_read(&replay.plane, WEIR_ALL_VIEWS, WEIR_CLOSING, &snapshot));
+	if (request.save)
+		WEIR_TRY(weir_snapshot_save(&snapshot, request.save));
 	WEIR_TRY(weir_report_init(&report, &snapshot, request.view));
 	WEIR_TRY(weir_report_rank(&report, &snapshot, &request.ranking));
 	if (snapshot.items->malformed)
@@ -112,10 +195,16 @@ int weir_command_replay(const struct weir_command_line *line)
 			  "of 128 keeps the headers",
 			  weir_format_count(snapshot.items->malformed).text);
 	if (request.json) {
-		weir_print_report_json(&report, census_json(snapshot.items));
+		json_t *more = census_json(snapshot.items);
+
+		if (replay.limited)
+			json_object_update_new(more, limits_json(&replay, snapshot.items));
+		weir_print_report_json(&report, more);
 		return 0;
 	}
 	weir_print_report_table(&report, request.ranking.by_bytes);
 	print_census(snapshot.items);
+	if (replay.limited)
+		print_limits(&replay, snapshot.items);
 	return 0;
 }
