@@ -1,5 +1,7 @@
 # Each C file of unit/ and bpf/ is one cmocka program, built with sanitizers. Each of tools/ is a plain one.
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+# Inlined everywhere and then instrumented, the packet path takes half a minute to compile.
+SANITIZE += -Dalways_inline=unused
 CHECKED := $(BUILD)/checked
 TESTED_SOURCES := $(filter-out user/cli/main.c,$(SOURCES)) $(wildcard tests/support/*.c)
 TEST_PROGRAMS := $(patsubst %.c,$(CHECKED)/%,$(wildcard tests/unit/*.c tests/bpf/*.c))
