@@ -110,6 +110,7 @@ static error_t parse_ranking(int key, char *argument, struct argp_state *state)
 	case 'n':
 		WEIR_TRY(weir_parse_integer(argument, "-n", 1, UINT32_MAX, &keys));
 		ranking->keys = keys;
+		ranking->keys_given = true;
 		return 0;
 	case BY:
 		ranking->by_bytes = strcmp(argument, "bytes") == 0;

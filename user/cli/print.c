@@ -33,15 +33,28 @@ void weir_print_report_json(const struct weir_report *report, json_t *more)
 	puts("]}");
 }
 
-struct weir_label weir_format_certainty(const struct weir_estimate *estimate, bool by_bytes)
+static double percent_of_doubt(const struct weir_estimate *estimate, bool by_bytes)
 {
 	uint64_t least = weir_counts_measure(estimate->at_least, by_bytes);
 	uint64_t likely = weir_counts_measure(estimate->likely, by_bytes);
 	uint64_t most = weir_counts_measure(estimate->at_most, by_bytes);
-	double percent = 100 * (double)weir_max(likely - least, most - likely) / (double)weir_max(likely, 1);
+
+	return 100 * (double)weir_max(likely - least, most - likely) / (double)weir_max(likely, 1);
+}
+
+bool weir_estimate_is_vague(const struct weir_estimate *estimate, bool by_bytes)
+{
+	return percent_of_doubt(estimate, by_bytes) >= 10;
+}
+
+struct weir_label weir_format_certainty(const struct weir_estimate *estimate, bool by_bytes)
+{
+	uint64_t least = weir_counts_measure(estimate->at_least, by_bytes);
+	uint64_t most = weir_counts_measure(estimate->at_most, by_bytes);
+	double percent = percent_of_doubt(estimate, by_bytes);
 	struct weir_label label = {"exact"};
 
-	if (percent >= 10)
+	if (weir_estimate_is_vague(estimate, by_bytes))
 		snprintf(label.text, sizeof(label.text), "%.26s to %.26s", weir_format_count(least).text,
 			 weir_format_count(most).text);
 	else if (least != most)

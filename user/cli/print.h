@@ -17,7 +17,9 @@ static inline void weir_print_report(const struct weir_report *report, bool by_b
 		weir_print_report_table(report, by_bytes);
 }
 
-/* "exact", "±0.2%", or the two bounds where they are far apart. */
+/* Whether its bounds are too far apart to be given as a percentage. */
+bool weir_estimate_is_vague(const struct weir_estimate *estimate, bool by_bytes);
+/* "exact", "±0.2%", or the two bounds where it is vague. */
 struct weir_label weir_format_certainty(const struct weir_estimate *estimate, bool by_bytes);
 /* An amount over a duration, as a rate with that unit. */
 struct weir_label weir_format_speed(double amount, uint64_t duration, const char *unit);

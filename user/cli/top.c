@@ -1,5 +1,6 @@
 #include "base/units.h"
 #include "cli/commands.h"
+#include "cli/live.h"
 #include "cli/print.h"
 #include "cli/source.h"
 
@@ -50,7 +51,8 @@ int weir_command_top(const struct weir_command_line *line)
 	struct span span = {0};
 	bool json = false;
 	struct weir_syntax syntax = {
-		.notes = "Each count is the best guess. CERTAINTY says how far the truth can be from it.",
+		.notes = "Each count is the best guess. CERTAINTY says how far the truth can be from it. "
+			 "On a terminal, with neither --interval nor --total, this is a live screen.",
 		.groups = {{&weir_ranking_options, &ranking},
 			   {&weir_view_option, &view},
 			   {&span_options, &span},
@@ -59,6 +61,8 @@ int weir_command_top(const struct weir_command_line *line)
 	};
 
 	WEIR_TRY(weir_parse_options(line, &syntax, NULL));
+	if (!span.total && !span.interval && !source.file && !json && weir_live_is_possible())
+		return weir_live_run(&source.interfaces, view, &ranking);
 	if (span.total || (source.file && !span.interval))
 		WEIR_TRY(weir_source_read(&source, 1U << view, &snapshot));
 	else

@@ -24,7 +24,8 @@ struct weir_report {
 struct weir_ranking {
 	size_t keys; /* At most this many. */
 	bool by_bytes;
-	double over; /* Only keys that may have this share of the total. */
+	bool keys_given; /* `keys` is the user's choice, not a default. */
+	double over;	 /* Only keys that may have this share of the total. */
 };
 
 /* Fills in all but the keys. Fails unless every census tracks the view. */
