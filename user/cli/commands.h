@@ -5,6 +5,7 @@
 
 /* X(name, summary), in the order of `weir --help`. */
 #define WEIR_COMMANDS(X)                                                                                     \
+	X(check, "Say whether and how well weir would run here")                                             \
 	X(attach, "Start counting on interfaces, or change how")                                             \
 	X(detach, "Stop counting, and discard the counts and the rules")                                     \
 	X(status, "Show each interface's totals")                                                            \

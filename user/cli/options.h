@@ -33,7 +33,7 @@ struct weir_command_line {
 struct weir_syntax {
 	const char *operands; /* As --help shows them. NULL if the command takes none. */
 	const char *notes;    /* What --help adds below the options. */
-	struct weir_option_group groups[8];
+	struct weir_option_group groups[12];
 };
 
 /* `operands` points into argv, and needs no freeing. */

@@ -14,9 +14,10 @@ static void close_socket(struct mnl_socket **socket)
 		mnl_socket_close(*socket);
 }
 
-int weir_netlink_ask(uint16_t type, bool dump, const void *header, size_t size, mnl_cb_t each, void *state)
+int weir_netlink_ask_bus(int bus, uint16_t type, bool dump, const void *header, size_t size, mnl_cb_t each,
+			 void *state)
 {
-	WEIR_CLEANUP(close_socket) struct mnl_socket *socket = mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC);
+	WEIR_CLEANUP(close_socket) struct mnl_socket *socket = mnl_socket_open2(bus, SOCK_CLOEXEC);
 	WEIR_AUTO_FREE char *buffer = weir_must(malloc(BUFFER_SIZE));
 	struct nlmsghdr *request = mnl_nlmsg_put_header(buffer);
 	int status = MNL_CB_OK;

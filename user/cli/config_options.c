@@ -1,0 +1,64 @@
+#include "cli/config_options.h"
+
+struct recorder {
+	struct argp argp;
+	struct weir_config *config;
+};
+
+static error_t parse_path(int key, char *argument, struct argp_state *state)
+{
+	struct weir_config *config = state->input;
+
+	if (key != 'c')
+		return ARGP_ERR_UNKNOWN;
+	if (config->path)
+		return weir_bad_input("weir reads one configuration file; join them");
+	config->path = argument;
+	return 0;
+}
+
+static const struct argp path_option = {
+	(const struct argp_option[]){
+		{"config", 'c', "FILE", 0, "Read settings, rules and lists. Options override it"},
+		{0},
+	},
+	parse_path,
+};
+
+static error_t record(int key, char *argument, struct argp_state *state)
+{
+	struct recorder *recorder = state->input;
+	const struct argp_option *option = recorder->argp.options;
+
+	while (option->name && option->key != key)
+		option++;
+	if (!option->name)
+		return ARGP_ERR_UNKNOWN;
+	*WEIR_PUSH(&recorder->config->flags) = (struct weir_flag){option->name, argument ? argument : "yes"};
+	return 0;
+}
+
+int weir_parse_config_options(const struct weir_command_line *line, struct weir_syntax syntax,
+			      const struct argp *const *settings, struct weir_config *config)
+{
+	struct recorder recorders[WEIR_LENGTH(syntax.groups)];
+	struct weir_option_group *group = syntax.groups;
+	struct weir_words operands;
+
+	while (group->argp)
+		group++;
+	*group++ = (struct weir_option_group){&path_option, config};
+	for (size_t i = 0; settings[i]; i++) {
+		recorders[i] = (struct recorder){{settings[i]->options, record}, config};
+		*group++ = (struct weir_option_group){&recorders[i].argp, &recorders[i]};
+	}
+	WEIR_TRY(weir_parse_options(line, &syntax, &operands));
+	WEIR_EACH(name, &operands)
+		*WEIR_PUSH(&config->flags) = (struct weir_flag){"interface", *name};
+	return 0;
+}
+
+void weir_config_options_free(struct weir_config *config)
+{
+	free(config->flags.items);
+}
