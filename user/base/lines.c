@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/memory.h"
 
 #define BUFFER_SIZE ((size_t)4 * WEIR_LONGEST_LINE)
@@ -36,12 +37,9 @@ static bool starts_with(const struct weir_lines *lines, const char *mark)
 
 int weir_lines_open(struct weir_lines *lines, const char *path)
 {
-	bool standard = strcmp(path, "-") == 0;
-
-	*lines = (struct weir_lines){.name = standard ? "stdin" : path};
-	lines->file = standard ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rbe");
-	if (!lines->file)
-		return weir_bad_file("cannot open %s", lines->name);
+	*lines = (struct weir_lines){.name = weir_input_name(path), .fd = weir_file_open(path)};
+	WEIR_TRY(lines->fd);
+	lines->file = weir_must(gzdopen(lines->fd, "rb"));
 	lines->next = lines->end = lines->buffer = weir_calloc(BUFFER_SIZE + 1, 1);
 	WEIR_TRY(refill(lines));
 	if (starts_with(lines, "\xff\xfe") || starts_with(lines, "\xfe\xff"))
@@ -85,6 +83,13 @@ int weir_lines_next(struct weir_lines *lines, char **line, size_t *length)
 						       WEIR_LONGEST_LINE));
 	(*line)[*length] = '\0';
 	return 1;
+}
+
+uint64_t weir_lines_offset(const struct weir_lines *lines)
+{
+	z_off_t offset = gzoffset(lines->file);
+
+	return offset < 0 ? gztell(lines->file) : offset;
 }
 
 int weir_lines_blame(const struct weir_lines *lines, int error)

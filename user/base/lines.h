@@ -10,6 +10,7 @@
 
 struct weir_lines {
 	gzFile file;
+	int fd;		       /* The file's own. */
 	const char *name;      /* For messages. */
 	uint64_t number;       /* Of the line last returned. */
 	bool carriage_returns; /* Set this to end lines at a lone CR too. */
@@ -21,6 +22,8 @@ struct weir_lines {
 int weir_lines_open(struct weir_lines *lines, const char *path);
 /* Returns 1 with a terminated line that lacks its LF or CRLF and may be changed, or 0 at the end. */
 int weir_lines_next(struct weir_lines *lines, char **line, size_t *length);
+/* How many bytes of the file have been read. Of a pipe, how many they unpacked to. */
+uint64_t weir_lines_offset(const struct weir_lines *lines);
 /* Puts the file and the line before the current error, and returns `error`. */
 int weir_lines_blame(const struct weir_lines *lines, int error);
 void weir_lines_close(struct weir_lines *lines);

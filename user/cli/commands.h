@@ -20,6 +20,7 @@
 	X(run, "Limit automatically whatever goes over a rate")                                              \
 	X(replay, "Count the packets of a capture, and try limits on them")                                  \
 	X(save, "Write the counts to a snapshot")                                                            \
+	X(count, "Count lines of text in fixed memory")                                                      \
 	X(merge, "Add up snapshots")
 
 #define WEIR_DECLARE_COMMAND(name, summary) int weir_command_##name(const struct weir_command_line *line);

@@ -8,6 +8,19 @@
 #include "base/view.h"
 #include "cli/table.h"
 
+static void print_key_json(const struct weir_report *report, const struct weir_estimate *estimate)
+{
+	if (!estimate->text) {
+		printf("\"%s\"", weir_format_key(&estimate->key, report->view, report->net_lengths).text);
+		return;
+	}
+	char escaped[WEIR_ESCAPED_SIZE(WEIR_LONGEST_TEXT)];
+	WEIR_AUTO_FREE char *quoted = weir_json_line(json_string(
+		weir_escape(estimate->text->bytes, estimate->text->length, WEIR_FOR_JSON, escaped)));
+
+	fputs(quoted, stdout);
+}
+
 void weir_print_report_json(const struct weir_report *report, json_t *more)
 {
 	json_t *head = json_pack("{ss so sI sI sI}", "view", weir_view_name(report->view), "seconds",
@@ -16,20 +29,23 @@ void weir_print_report_json(const struct weir_report *report, json_t *more)
 				 weir_json_count(report->total.bytes), "error_packets",
 				 weir_json_count(report->error_packets));
 
+	if (report->view == WEIR_VIEW_TEXT)
+		json_object_set_new(head, "distinct", json_integer(weir_json_count(report->distinct)));
 	if (more)
 		json_object_update_new(head, more);
 	WEIR_AUTO_FREE char *line = weir_json_line(head);
 
 	/* The keys go out one by one: a tree of a million of them would take most of a gigabyte. */
 	printf("%.*s, \"keys\": [", (int)strlen(line) - 1, line);
-	WEIR_EACH(estimate, report)
-		printf("%s{\"key\": \"%s\", \"packets\": %" PRIu64 ", \"packets_at_least\": %" PRIu64
+	WEIR_EACH(estimate, report) {
+		fputs(estimate == report->items ? "{\"key\": " : ", {\"key\": ", stdout);
+		print_key_json(report, estimate);
+		printf(", \"packets\": %" PRIu64 ", \"packets_at_least\": %" PRIu64
 		       ", \"packets_likely\": %" PRIu64 ", \"bytes\": %" PRIu64
 		       ", \"bytes_at_least\": %" PRIu64 ", \"bytes_likely\": %" PRIu64 "}",
-		       estimate == report->items ? "" : ", ",
-		       weir_format_key(&estimate->key, report->view, report->net_lengths).text,
 		       estimate->at_most.packets, estimate->at_least.packets, estimate->likely.packets,
 		       estimate->at_most.bytes, estimate->at_least.bytes, estimate->likely.bytes);
+	}
 	puts("]}");
 }
 
@@ -68,6 +84,15 @@ struct weir_label weir_format_speed(double amount, uint64_t duration, const char
 			: (struct weir_label){"-"};
 }
 
+static void add_share(struct weir_table *table, const struct weir_report *report,
+		      const struct weir_estimate *estimate, bool by_bytes)
+{
+	weir_table_addf(table, "%.1f%%",
+			100 * (double)weir_counts_measure(estimate->likely, by_bytes) /
+				(double)weir_max(weir_counts_measure(report->total, by_bytes), 1));
+	weir_table_add(table, weir_format_certainty(estimate, by_bytes).text);
+}
+
 static void add_row(struct weir_table *table, const struct weir_report *report,
 		    const struct weir_estimate *estimate, bool by_bytes)
 {
@@ -78,16 +103,40 @@ static void add_row(struct weir_table *table, const struct weir_report *report,
 	weir_table_add(table, weir_format_metric((double)estimate->likely.bytes, "B").text);
 	weir_table_add(table,
 		       weir_format_speed(8 * (double)estimate->likely.bytes, report->duration, "bps").text);
-	weir_table_addf(table, "%.1f%%",
-			100 * (double)weir_counts_measure(estimate->likely, by_bytes) /
-				(double)weir_max(weir_counts_measure(report->total, by_bytes), 1));
-	weir_table_add(table, weir_format_certainty(estimate, by_bytes).text);
+	add_share(table, report, estimate, by_bytes);
+}
+
+/* The key comes last, since it may be of any length. */
+static void print_text_table(const struct weir_report *report, bool by_bytes)
+{
+	struct weir_table table = {"rrll"};
+	char escaped[WEIR_ESCAPED_SIZE(WEIR_LONGEST_TEXT)];
+
+	printf("%s counted, about %s distinct\n", weir_format_count(report->total.packets).text,
+	       weir_format_count(report->distinct).text);
+	if (!report->count)
+		return;
+	putchar('\n');
+	weir_table_add(&table, by_bytes ? "BYTES" : "COUNT");
+	weir_table_add_headings(&table, "SHARE\tCERTAINTY\tKEY");
+	WEIR_EACH(estimate, report) {
+		weir_table_add(&table,
+			       weir_format_count(weir_counts_measure(estimate->likely, by_bytes)).text);
+		add_share(&table, report, estimate, by_bytes);
+		weir_table_add(&table, weir_escape(estimate->text->bytes, estimate->text->length,
+						   WEIR_FOR_TERMINAL, escaped));
+	}
+	weir_table_print(&table);
 }
 
 void weir_print_report_table(const struct weir_report *report, bool by_bytes)
 {
 	struct weir_table table = {"lrrrrrl"};
 
+	if (report->view == WEIR_VIEW_TEXT) {
+		print_text_table(report, by_bytes);
+		return;
+	}
 	printf("%s packets and %s in %s: %s, %s\n", weir_format_count(report->total.packets).text,
 	       weir_format_metric((double)report->total.bytes, "B").text,
 	       weir_format_duration(report->duration).text,

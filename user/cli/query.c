@@ -5,40 +5,62 @@
 #include "cli/commands.h"
 #include "cli/print.h"
 #include "cli/source.h"
+#include "sketch/text_key.h"
 
 #define MOST_KEYS 10000000
 
-static int add_key(struct weir_report *report, size_t *capacity, const char *text)
+struct asking {
+	struct weir_report report;
+	size_t capacity;
+};
+
+static void asking_free(struct asking *asking)
 {
-	struct weir_key key;
+	WEIR_EACH(estimate, &asking->report)
+		free((void *)estimate->text);
+	weir_report_free(&asking->report);
+}
+
+static int add_key(struct asking *asking, const char *text, size_t length)
+{
+	struct weir_report *report = &asking->report;
+	struct weir_estimate estimate = {0};
 
 	if (report->count == MOST_KEYS)
 		return weir_bad_input("more than %d keys; ask for them in parts", MOST_KEYS);
-	WEIR_TRY(weir_parse_key(text, report->view, report->net_lengths, &key));
-	if (report->count == *capacity)
-		report->items = weir_grow(report->items, capacity, sizeof(*report->items));
-	report->items[report->count++].key = key;
+	if (report->view != WEIR_VIEW_TEXT)
+		WEIR_TRY(weir_parse_key(text, report->view, report->net_lengths, &estimate.key));
+	else if (length > WEIR_LONGEST_TEXT)
+		return weir_refuse_text(length);
+	else
+		estimate = (struct weir_estimate){weir_key_of_text(text, length),
+						  .text = weir_must(weir_text_new(text, length))};
+	if (report->count == asking->capacity)
+		report->items = weir_grow(report->items, &asking->capacity, sizeof(*report->items));
+	report->items[report->count++] = estimate;
 	return 0;
 }
 
-static int read_keys(struct weir_report *report, const struct weir_words *operands)
+static int read_keys(struct asking *asking, const struct weir_words *operands)
 {
 	WEIR_CLEANUP(weir_lines_close) struct weir_lines lines = {0};
-	size_t capacity = 0, length;
+	/* A text key is taken as count took it: with its spaces, and perhaps a hashtag. */
+	bool verbatim = asking->report.view == WEIR_VIEW_TEXT;
+	size_t length;
 	char *line;
 	int more;
 
 	if (operands->count > 1 || (operands->count == 1 && strcmp(operands->items[0], "-") != 0)) {
 		WEIR_EACH(operand, operands)
-			WEIR_TRY(add_key(report, &capacity, *operand));
+			WEIR_TRY(add_key(asking, *operand, strlen(*operand)));
 		return 0;
 	}
 	WEIR_TRY(weir_lines_open(&lines, "-"));
-	lines.carriage_returns = true;
+	lines.carriage_returns = !verbatim;
 	while ((more = weir_lines_next(&lines, &line, &length)) > 0) {
-		line = weir_trim(line);
-		if (*line && *line != '#')
-			WEIR_TRY(weir_lines_blame(&lines, add_key(report, &capacity, line)));
+		line = verbatim ? line : weir_trim(line);
+		if (verbatim ? length : *line && *line != '#')
+			WEIR_TRY(weir_lines_blame(&lines, add_key(asking, line, length)));
 	}
 	return more;
 }
@@ -47,7 +69,7 @@ int weir_command_query(const struct weir_command_line *line)
 {
 	WEIR_CLEANUP(weir_source_free) struct weir_source source = {0};
 	WEIR_CLEANUP(weir_snapshot_free) struct weir_snapshot snapshot = {0};
-	WEIR_CLEANUP(weir_report_free) struct weir_report report = {0};
+	WEIR_CLEANUP(asking_free) struct asking asking = {0};
 	enum weir_view view = WEIR_VIEW_SRC;
 	struct weir_words keys;
 	bool json = false;
@@ -59,10 +81,14 @@ int weir_command_query(const struct weir_command_line *line)
 	};
 
 	WEIR_TRY(weir_parse_options(line, &syntax, &keys));
+	if (!keys.count && source.file && strcmp(source.file, "-") == 0)
+		return weir_bad_input(
+			"stdin cannot hold both the snapshot and the keys; give the keys as arguments");
 	WEIR_TRY(weir_source_read(&source, 1U << view, &snapshot));
-	WEIR_TRY(weir_report_init(&report, &snapshot, view));
-	WEIR_TRY(read_keys(&report, &keys));
-	WEIR_TRY(weir_report_estimate(&report, &snapshot));
-	weir_print_report(&report, false, json);
+	weir_source_default_view(&snapshot, &view);
+	WEIR_TRY(weir_report_init(&asking.report, &snapshot, view));
+	WEIR_TRY(read_keys(&asking, &keys));
+	WEIR_TRY(weir_report_estimate(&asking.report, &snapshot));
+	weir_print_report(&asking.report, false, json);
 	return 0;
 }

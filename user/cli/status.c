@@ -29,7 +29,12 @@ static void print_json(const struct weir_snapshot *snapshot)
 
 	WEIR_EACH(census, snapshot)
 		json_array_append_new(interfaces, census_json(census));
-	weir_json_print(json_pack("{so}", "interfaces", interfaces));
+	json_t *status = json_pack("{so}", "interfaces", interfaces);
+
+	if (snapshot->count)
+		json_object_set_new(status, "distinct",
+				    json_integer(weir_json_count(weir_snapshot_distinct(snapshot))));
+	weir_json_print(status);
 }
 
 static void add_field(struct weir_table *table, const char *name, const char *value)
@@ -48,9 +53,11 @@ static void print_census(const struct weir_census *census)
 			census->shape.depth, weir_format_duration(census->duration).text);
 	add_field(&table, "packets", weir_format_count(census->frames.packets).text);
 	add_field(&table, "bytes", weir_format_metric((double)census->frames.bytes, "B").text);
-	add_field(&table, "dropped", weir_format_count(weir_census_dropped(census)).text);
-	add_field(&table, "not IP", weir_format_count(census->not_ip).text);
-	add_field(&table, "malformed", weir_format_count(census->malformed).text);
+	if (!(census->tracked >> WEIR_VIEW_TEXT & 1)) {
+		add_field(&table, "dropped", weir_format_count(weir_census_dropped(census)).text);
+		add_field(&table, "not IP", weir_format_count(census->not_ip).text);
+		add_field(&table, "malformed", weir_format_count(census->malformed).text);
+	}
 	weir_table_add(&table, "  distinct");
 	weir_table_addf(&table, "about %s",
 			weir_format_count(weir_distinct_estimate(&census->distinct)).text);
@@ -77,6 +84,9 @@ int weir_command_status(const struct weir_command_line *line)
 	}
 	WEIR_EACH(census, &snapshot)
 		print_census(census);
+	if (snapshot.count > 1)
+		printf("about %s distinct in all\n",
+		       weir_format_count(weir_snapshot_distinct(&snapshot)).text);
 	if (!snapshot.count)
 		puts("weir is not attached to any interface");
 	return 0;

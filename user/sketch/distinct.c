@@ -37,3 +37,12 @@ uint64_t weir_distinct_estimate(const struct weir_distinct *distinct)
 		sum += ldexp(with_rank[rank], -(int)weir_min(rank, WEIR_DISTINCT_MAX_RANK));
 	return (uint64_t)llround(registers * registers / (2 * M_LN2 * sum));
 }
+
+uint64_t weir_snapshot_distinct(const struct weir_snapshot *snapshot)
+{
+	struct weir_distinct united = {0};
+
+	for (size_t i = 0; i < snapshot->count; i++)
+		weir_distinct_unite(&united, &snapshot->items[i].distinct);
+	return weir_distinct_estimate(&united);
+}

@@ -8,18 +8,12 @@ static void put_counts(struct weir_writer *writer, struct weir_counts counts)
 	weir_put_number(writer, counts.bytes);
 }
 
-/* A packet in flight may be in a cell or a slot, and not yet in the total. */
-static struct weir_counts lesser(struct weir_counts a, struct weir_counts b)
-{
-	return (struct weir_counts){weir_min(a.packets, b.packets), weir_min(a.bytes, b.bytes)};
-}
-
 static void put_candidate(struct weir_writer *writer, const struct weir_tally *tally,
 			  const struct weir_secret *secret, const struct weir_candidate *candidate)
 {
 	struct weir_candidate bounds =
 		weir_tally_narrow(tally, candidate, weir_hash(secret, &candidate->key));
-	struct weir_counts at_least = lesser(bounds.at_least, tally->total);
+	struct weir_counts at_least = weir_counts_lesser(bounds.at_least, tally->total);
 
 	if (candidate->text) {
 		weir_put_number(writer, candidate->text->length);
@@ -28,18 +22,19 @@ static void put_candidate(struct weir_writer *writer, const struct weir_tally *t
 		weir_put_key(writer, &candidate->key);
 	}
 	put_counts(writer, at_least);
-	put_counts(writer, weir_counts_since(lesser(bounds.at_most, tally->total), at_least));
+	put_counts(writer, weir_counts_since(weir_counts_lesser(bounds.at_most, tally->total), at_least));
 }
 
+/* Nothing is stored as more than the total, though a packet in flight may be in a cell first. */
 static void put_tally(struct weir_writer *writer, const struct weir_tally *tally)
 {
 	struct weir_secret secret = weir_secret_of(tally->shape.seed);
 
 	weir_put_number(writer, tally->conservative);
-	weir_put_number(writer, weir_tally_room(tally));
+	weir_put_number(writer, weir_max(tally->room, WEIR_SLOTS + WEIR_ARCHIVE_WAYS));
 	put_counts(writer, tally->total);
 	for (size_t i = 0; i < weir_shape_cells(&tally->shape); i++)
-		put_counts(writer, lesser(tally->cells[i], tally->total));
+		put_counts(writer, weir_counts_lesser(tally->cells[i], tally->total));
 	weir_put_number(writer, weir_tally_candidate_count(tally));
 	for (uint32_t home = 0; home < WEIR_BUCKETS; home++) {
 		weir_put_number(writer, tally->starts[home + 1] - tally->starts[home]);

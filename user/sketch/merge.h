@@ -1,10 +1,25 @@
 /* Adds up sketches. A sum over WEIR_MOST_COUNTED is -EOVERFLOW. */
 #pragma once
 
+#include "base/error.h"
 #include "sketch/snapshot.h"
 
+void weir_explain_overflow(void) __attribute__((cold));
+
 /* Adds `more`, unless that would overflow. */
-int weir_counts_add_checked(struct weir_counts *sum, struct weir_counts more);
+static inline int weir_counts_add_checked(struct weir_counts *sum, struct weir_counts more)
+{
+	struct weir_counts result = weir_counts_sum(*sum, more);
+
+	if ((result.packets | result.bytes | more.packets | more.bytes) > WEIR_MOST_COUNTED) {
+		weir_explain_overflow();
+		return -EOVERFLOW;
+	}
+	*sum = result;
+	return 0;
+}
+
+int weir_tally_check_alike(const struct weir_tally *a, const struct weir_tally *b);
 
 /* The shapes must be equal. After a failure `into` is as it was. */
 int weir_tally_merge(struct weir_tally *into, const struct weir_tally *other);

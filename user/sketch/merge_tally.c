@@ -4,17 +4,16 @@
 #include "sketch/merge.h"
 #include "sketch/text_key.h"
 
-int weir_counts_add_checked(struct weir_counts *sum, struct weir_counts more)
+void weir_explain_overflow(void)
 {
-	struct weir_counts result = weir_counts_sum(*sum, more);
+	weir_error_set(true, 0, "the sum would overflow 2^63 - 1, the largest count; keep the parts apart");
+}
 
-	if ((result.packets | result.bytes | more.packets | more.bytes) > WEIR_MOST_COUNTED)
-		return (weir_error_set(
-				true, 0,
-				"the sum would overflow 2^63 - 1, the largest count; keep the parts apart"),
-			-EOVERFLOW);
-	*sum = result;
-	return 0;
+int weir_tally_check_alike(const struct weir_tally *a, const struct weir_tally *b)
+{
+	return weir_shape_equal(&a->shape, &b->shape)
+		       ? 0
+		       : weir_bad_input("the sketches differ in size or seed; make them alike");
 }
 
 static void add_cells(struct weir_counts *restrict into, const struct weir_counts *restrict other,
@@ -33,22 +32,20 @@ struct contender {
 };
 
 struct merger {
-	const struct weir_tally *into, *other;
+	const struct weir_tally *into, *other, *sum;
 	struct weir_secret secret;
-	struct weir_counts error; /* Epsilon times the sum. */
 	double per_packet, per_byte;
 	size_t room;
 	struct contender *bucket;
 };
 
-/* The matrix vouches for a heavy key whose lower bound was lost on the way. */
+/* By both shares, so that the heaviest by packets and by bytes survive. */
 static double weight_of(const struct merger *merger, const struct weir_candidate *candidate)
 {
-	uint64_t packets = weir_excess(candidate->at_most.packets, merger->error.packets);
-	uint64_t bytes = weir_excess(candidate->at_most.bytes, merger->error.bytes);
+	struct weir_counts evidence = weir_tally_evidence(merger->sum, candidate);
 
-	return (double)weir_max(packets, candidate->at_least.packets) * merger->per_packet +
-	       (double)weir_max(bytes, candidate->at_least.bytes) * merger->per_byte;
+	return (double)(int64_t)evidence.packets * merger->per_packet +
+	       (double)(int64_t)evidence.bytes * merger->per_byte;
 }
 
 /* The sum of two bounds is tighter than the bound of the summed matrix. */
@@ -131,8 +128,7 @@ int weir_tally_merge(struct weir_tally *into, const struct weir_tally *other)
 		.room = weir_max(weir_tally_room(into), weir_tally_room(other)),
 	};
 
-	if (!weir_shape_equal(&into->shape, &other->shape))
-		return weir_bad_input("the sketches differ in size or seed; make them alike");
+	WEIR_TRY(weir_tally_check_alike(into, other));
 	/* No cell and no bound is over its total. */
 	WEIR_TRY(weir_counts_add_checked(&sum.total, other->total));
 
@@ -140,9 +136,8 @@ int weir_tally_merge(struct weir_tally *into, const struct weir_tally *other)
 	struct merger merger = {
 		into,
 		other,
+		&sum,
 		weir_secret_of(sum.shape.seed),
-		{weir_shape_error(&sum.shape, sum.total.packets),
-		 weir_shape_error(&sum.shape, sum.total.bytes)},
 		1 / (double)(sum.total.packets + 1),
 		1 / (double)(sum.total.bytes + 1),
 		sum.room,

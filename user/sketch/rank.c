@@ -1,11 +1,13 @@
 /* Finds the heaviest keys of a snapshot. */
+#include <string.h>
+
 #include "base/address.h"
 #include "base/error.h"
 #include "base/keymap.h"
 #include "base/memory.h"
 #include "sketch/report.h"
 
-/* A full estimate costs a lookup in every tally, so only the keys with the best lower bounds get one. */
+/* A full estimate costs a lookup in every tally, so only the keys with the best evidence get one. */
 #define SHORTLIST_FACTOR 4
 #define SHORTEST_SHORTLIST 512
 
@@ -20,8 +22,10 @@ static void gathering_free(struct gathering *gathering)
 }
 
 static int gather(struct weir_report *report, struct gathering *gathering,
-		  const struct weir_candidate *candidate)
+		  const struct weir_candidate *candidate, struct weir_counts evidence)
 {
+	if (!evidence.packets)
+		return 0;
 	uint32_t *position = weir_keymap_insert(&gathering->positions, &candidate->key);
 
 	if (!position)
@@ -36,10 +40,11 @@ static int gather(struct weir_report *report, struct gathering *gathering,
 				return weir_out_of_memory();
 			report->items = items;
 		}
-		report->items[report->count++] = (struct weir_estimate){.key = candidate->key};
+		report->items[report->count++] =
+			(struct weir_estimate){.key = candidate->key, .text = candidate->text};
 		*position = (uint32_t)report->count;
 	}
-	weir_counts_add(&report->items[*position - 1].likely, candidate->at_least);
+	weir_counts_add(&report->items[*position - 1].likely, evidence);
 	return 0;
 }
 
@@ -50,8 +55,11 @@ static int compare_heaviest_first(const void *first, const void *second, void *b
 	uint64_t weight_a = weir_counts_measure(a->likely, *(bool *)by_bytes);
 	uint64_t weight_b = weir_counts_measure(b->likely, *(bool *)by_bytes);
 
-	return weight_a != weight_b ? (weight_a < weight_b) - (weight_a > weight_b)
-				    : weir_key_compare(&a->key, &b->key);
+	if (weight_a != weight_b)
+		return (weight_a < weight_b) - (weight_a > weight_b);
+	int order = a->text ? strcmp(a->text->bytes, b->text->bytes) : 0;
+
+	return order ? order : weir_key_compare(&a->key, &b->key);
 }
 
 /* Drops, without sorting, the keys whose weight has fewer bits than that of the last one kept. */
@@ -106,8 +114,8 @@ int weir_report_rank(struct weir_report *report, const struct weir_snapshot *sna
 	WEIR_EACH(census, snapshot)
 		WEIR_EACH(tally, &census->ledgers[report->view])
 			for (size_t i = 0; i < weir_tally_candidate_count(tally); i++)
-				if (tally->candidates[i].at_least.packets)
-					WEIR_TRY(gather(report, &gathering, &tally->candidates[i]));
+				WEIR_TRY(gather(report, &gathering, &tally->candidates[i],
+						weir_tally_evidence(tally, &tally->candidates[i])));
 	keep_heaviest(report, weir_max(wanted * SHORTLIST_FACTOR, SHORTEST_SHORTLIST), ranking->by_bytes);
 	WEIR_TRY(weir_report_estimate(report, snapshot));
 	keep_over(report, ranking);

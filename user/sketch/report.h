@@ -7,6 +7,7 @@
 struct weir_estimate {
 	struct weir_key key;
 	struct weir_counts at_least, likely, at_most;
+	const struct weir_text *text; /* In the text view, the key itself. Borrowed. */
 };
 
 struct weir_report {
@@ -17,6 +18,7 @@ struct weir_report {
 	/* A key's at_most.packets is further than this above the truth with probability at most delta. */
 	uint64_t error_packets;
 	double delta;
+	uint64_t distinct; /* In the text view, about how many keys there are. */
 	struct weir_estimate *items;
 	size_t count;
 };
@@ -42,5 +44,7 @@ static inline uint64_t weir_counts_measure(struct weir_counts counts, bool by_by
 	return by_bytes ? counts.bytes : counts.packets;
 }
 
+/* `least` plus `more`, kept between the bounds. */
+uint64_t weir_between(uint64_t least, double more, uint64_t most);
 /* The median of a key's cells, less the mean of the other cells in a row. Sorts `cells`, one a row. */
 double weir_count_mean_min(uint64_t *cells, const struct weir_shape *shape, uint64_t total);

@@ -56,3 +56,5 @@ void weir_snapshot_subtract(struct weir_snapshot *snapshot, const struct weir_sn
 
 void weir_distinct_unite(struct weir_distinct *into, const struct weir_distinct *other);
 uint64_t weir_distinct_estimate(const struct weir_distinct *distinct);
+/* A key that several censuses have counts once. */
+uint64_t weir_snapshot_distinct(const struct weir_snapshot *snapshot);

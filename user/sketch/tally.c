@@ -21,7 +21,7 @@ int weir_tally_init(struct weir_tally *tally, const struct weir_shape *shape)
 
 static void free_candidates(struct weir_tally *tally)
 {
-	for (size_t i = 0; i < weir_tally_candidate_count(tally); i++)
+	for (size_t i = 0; !tally->borrows_texts && i < weir_tally_candidate_count(tally); i++)
 		if (tally->candidates[i].text)
 			free(tally->candidates[i].text);
 	free(tally->candidates);
@@ -165,12 +165,10 @@ struct weir_candidate weir_tally_narrow(const struct weir_tally *tally,
 		const struct weir_counts *cell =
 			&tally->cells[row << tally->shape.width_bits | weir_columns_next(&columns)];
 
-		bounds.at_most.packets = weir_min(bounds.at_most.packets, cell->packets);
-		bounds.at_most.bytes = weir_min(bounds.at_most.bytes, cell->bytes);
+		bounds.at_most = weir_counts_lesser(bounds.at_most, *cell);
 	}
 	/* A packet in flight at the edge of an interval may be in its slot and not in its cells. */
-	bounds.at_most.packets = weir_max(bounds.at_most.packets, bounds.at_least.packets);
-	bounds.at_most.bytes = weir_max(bounds.at_most.bytes, bounds.at_least.bytes);
+	bounds.at_most = weir_counts_greater(bounds.at_most, bounds.at_least);
 	return bounds;
 }
 
@@ -183,20 +181,15 @@ struct weir_candidate weir_tally_bounds(const struct weir_tally *tally, const st
 	return bounds;
 }
 
-static struct weir_counts excess(struct weir_counts a, struct weir_counts b)
-{
-	return (struct weir_counts){weir_excess(a.packets, b.packets), weir_excess(a.bytes, b.bytes)};
-}
-
 static void subtract_candidate(struct weir_candidate *later, const struct weir_candidate *earlier)
 {
 	if (later->tenure && later->tenure == earlier->tenure) {
 		later->at_least = later->at_most = weir_counts_since(later->at_most, earlier->at_most);
 		return;
 	}
-	later->at_least = excess(later->at_least, earlier->at_least);
+	later->at_least = weir_counts_excess(later->at_least, earlier->at_least);
 	if (later->at_most.packets != UINT64_MAX)
-		later->at_most = excess(later->at_most, earlier->at_least);
+		later->at_most = weir_counts_excess(later->at_most, earlier->at_least);
 }
 
 void weir_tally_subtract(struct weir_tally *tally, const struct weir_tally *earlier)

@@ -10,6 +10,22 @@
 /* How many candidates a bucket of a tally may list. */
 #define WEIR_LEAST_ROOM 32
 #define WEIR_MOST_ROOM 1024
+#define WEIR_LONGEST_TEXT 4096
+
+static inline struct weir_counts weir_counts_lesser(struct weir_counts a, struct weir_counts b)
+{
+	return (struct weir_counts){weir_min(a.packets, b.packets), weir_min(a.bytes, b.bytes)};
+}
+
+static inline struct weir_counts weir_counts_greater(struct weir_counts a, struct weir_counts b)
+{
+	return (struct weir_counts){weir_max(a.packets, b.packets), weir_max(a.bytes, b.bytes)};
+}
+
+static inline struct weir_counts weir_counts_excess(struct weir_counts a, struct weir_counts b)
+{
+	return (struct weir_counts){weir_excess(a.packets, b.packets), weir_excess(a.bytes, b.bytes)};
+}
 
 struct weir_text {
 	size_t length;
@@ -22,14 +38,15 @@ struct weir_candidate {
 	struct weir_counts at_most; /* WEIR_UNBOUNDED where only the matrix knows. */
 	/* Equal in two readings, and not zero, if the key held its slot all the time between them. */
 	uint64_t tenure;
-	struct weir_text *text; /* In the text view, the key itself. The tally owns it. */
+	struct weir_text *text; /* In the text view, the key itself. */
 };
 
 struct weir_tally {
 	struct weir_shape shape;
 	uint32_t writer;   /* The CPU. It pairs the tallies of two readings. */
 	bool conservative; /* Counted by Conservative Update: a row sums to less than the total. */
-	uint32_t room;	   /* See weir_tally_room(). */
+	bool borrows_texts;
+	uint32_t room; /* See weir_tally_room(). */
 	struct weir_counts total;
 	struct weir_counts *cells;
 	struct weir_candidate *candidates; /* By bucket: bucket n's start at starts[n]. */
@@ -49,6 +66,18 @@ static inline size_t weir_tally_candidate_count(const struct weir_tally *tally)
 static inline uint32_t weir_tally_room(const struct weir_tally *tally)
 {
 	return weir_max(tally->room, WEIR_LEAST_ROOM);
+}
+
+/* What a candidate almost surely has. Its upper bound vouches for a heavy key that got a slot late. */
+static inline struct weir_counts weir_tally_evidence(const struct weir_tally *tally,
+						     const struct weir_candidate *candidate)
+{
+	struct weir_counts error = {weir_shape_error(&tally->shape, tally->total.packets),
+				    weir_shape_error(&tally->shape, tally->total.bytes)};
+
+	if (candidate->at_most.packets == UINT64_MAX)
+		return candidate->at_least;
+	return weir_counts_greater(candidate->at_least, weir_counts_excess(candidate->at_most, error));
 }
 
 /* Drops the candidates, and makes space for `count`. */

@@ -7,9 +7,14 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "base/error.h"
 #include "sketch/tally.h"
 
-#define WEIR_LONGEST_TEXT 4096
+static inline int weir_refuse_text(size_t length)
+{
+	return weir_bad_input("a key of %zu bytes is over the limit of %d; count a shorter part of it",
+			      length, WEIR_LONGEST_TEXT);
+}
 
 /* Unseeded, so that sketches of any seed agree on which key is which. */
 static inline struct weir_key weir_key_of_text(const void *bytes, size_t length)
@@ -26,7 +31,7 @@ static inline struct weir_text *weir_text_new(const void *bytes, size_t length)
 
 	if (text) {
 		text->length = length;
-		*(char *)mempcpy(text->bytes, bytes, length) = '\0';
+		*(char *)mempcpy(text->bytes, length ? bytes : "", length) = '\0';
 	}
 	return text;
 }

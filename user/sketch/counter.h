@@ -1,0 +1,64 @@
+/*
+ * The sketch that counts text: the kernel's hash, cells and candidate tables, with each key's bytes.
+ *
+ * On a link, votes fade with time. Text has no clock and may be sorted, so here they never fade, and
+ * a key also takes a slot as soon as it is known to outweigh the weakest holder: by an unbroken
+ * streak in its bucket, or by an estimate that is further above that holder than the error bound.
+ */
+#pragma once
+
+#include "sketch/snapshot.h"
+
+/* A table finds one of the heaviest keys a bucket. Its other places are the margin. */
+#define WEIR_MOST_TOP_KEYS (WEIR_BUCKETS * WEIR_MOST_ROOM / (WEIR_SLOTS + WEIR_ARCHIVE_WAYS))
+
+/* What a bucket knows of the keys that hold none of its slots. */
+struct weir_lobby {
+	uint64_t high, low; /* The last of them to arrive. */
+	struct weir_counts streak;
+	struct weir_counts unseated; /* At least all that they have, together. */
+};
+
+struct weir_shelf {
+	struct weir_candidates table;
+	struct weir_lobby lobbies[WEIR_BUCKETS];
+	struct weir_text *seated[WEIR_BUCKETS][WEIR_SLOTS], *archived[WEIR_BUCKETS][WEIR_ARCHIVE_WAYS];
+};
+
+struct weir_counter {
+	struct weir_tally matrix; /* Without candidates. Its room is that of all shelves together. */
+	struct weir_secret secret;
+	struct weir_shelf *shelves;
+	size_t shelf_count; /* A power of two. */
+	struct weir_distinct distinct;
+};
+
+static inline size_t weir_tally_ranks(const struct weir_tally *tally)
+{
+	return (size_t)WEIR_BUCKETS * tally->room / (WEIR_SLOTS + WEIR_ARCHIVE_WAYS);
+}
+
+/* With room to rank `top` keys. */
+int weir_counter_init(struct weir_counter *counter, const struct weir_shape *shape, size_t top,
+		      bool conservative);
+void weir_counter_free(struct weir_counter *counter);
+
+static inline struct weir_shelf *weir_counter_shelf(const struct weir_counter *counter,
+						    const struct weir_key *key)
+{
+	return &counter->shelves[key->low & (counter->shelf_count - 1)];
+}
+
+/* Each changes nothing if it fails. */
+int weir_counter_add(struct weir_counter *counter, const void *bytes, size_t length,
+		     struct weir_counts counts);
+/* For a counter without bytes that is not conservative. The key must have been added that often. */
+int weir_counter_remove(struct weir_counter *counter, const struct weir_key *key, uint64_t count);
+
+struct weir_candidate weir_counter_bounds(const struct weir_counter *counter, const struct weir_key *key);
+
+/* Appends a census, which borrows the counter's texts: free it before the counter changes. */
+int weir_counter_read(const struct weir_counter *counter, const char *name, struct weir_snapshot *snapshot);
+/* Starts a counter from the packets of a tally of the text view. */
+int weir_counter_restore(struct weir_counter *counter, const struct weir_tally *tally,
+			 const struct weir_distinct *distinct);
