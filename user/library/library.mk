@@ -21,7 +21,7 @@ $(BUILD)/pic/%.o: %.c
 
 $(BUILD)/pic/libweir.o: $(LIBRARY_OBJECTS)
 	$(LD) -r --gc-sections --gc-keep-exported -o $@ $^
-	$(OBJCOPY) --localize-hidden $@
+	$(OBJCOPY) --localize-hidden --strip-unneeded --keep-section='.debug*' $@
 
 $(BUILD)/libweir.a: $(BUILD)/pic/libweir.o
 	$(AR) rcs $@ $<
