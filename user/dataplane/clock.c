@@ -1,6 +1,7 @@
 /* Userspace has no jiffies clock, and a time namespace shifts its others, so a tiny program reads it. */
 #include <bpf/bpf.h>
 #include <linux/if_ether.h>
+#include <pthread.h>
 #include <time.h>
 
 #include "base/error.h"
@@ -50,13 +51,11 @@ static uint64_t nanoseconds(const struct timespec *time)
 	return time->tv_sec * WEIR_SECOND + time->tv_nsec;
 }
 
-int weir_kernel_clock_init(void)
+static int calibrate(void)
 {
 	struct timespec resolution, coarse;
 	uint64_t jiffies = 0;
 
-	if (tick)
-		return 0;
 	WEIR_TRY(read_jiffies(&jiffies));
 	/* The coarse clock moves with the jiffies, so its resolution is one of them. */
 	clock_gettime(CLOCK_MONOTONIC_COARSE, &coarse);
@@ -64,6 +63,17 @@ int weir_kernel_clock_init(void)
 	tick = nanoseconds(&resolution);
 	offset = jiffies * tick - nanoseconds(&coarse);
 	return 0;
+}
+
+int weir_kernel_clock_init(void)
+{
+	static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+	pthread_mutex_lock(&mutex);
+	int error = tick ? 0 : calibrate();
+
+	pthread_mutex_unlock(&mutex);
+	return error;
 }
 
 uint64_t weir_kernel_now(const struct weir_plane *plane)

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/text.h"
 
-static char reason[256];
+static _Thread_local char reason[256];
 
 WEIR_PRINTF_LIST(2)
 static int keep_reason(enum libbpf_print_level level, const char *format, va_list arguments)

@@ -3,6 +3,7 @@
 #include <glob.h>
 #include <linux/rtnetlink.h>
 #include <netinet/in.h>
+#include <pthread.h>
 #include <string.h>
 #include <utmpx.h>
 
@@ -123,7 +124,10 @@ static void add_from_files(struct weir_book *guards, const char *pattern, const 
 static void add_logins(struct weir_book *guards, uint64_t now)
 {
 	static const char *const variables[] = {"SSH_CONNECTION", "SSH_CLIENT"};
+	/* The process has one place in utmp, and one buffer. */
+	static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
+	pthread_mutex_lock(&mutex);
 	setutxent();
 	for (const struct utmpx *entry; (entry = getutxent());) {
 		const int32_t *address = entry->ut_addr_v6;
@@ -137,6 +141,7 @@ static void add_logins(struct weir_book *guards, uint64_t now)
 			add_raw(guards, address, address[1] || address[2] || address[3] ? 16 : 4, LOGIN);
 	}
 	endutxent();
+	pthread_mutex_unlock(&mutex);
 	/* Newer systems have no utmp, and a session without a terminal is not in it. */
 	add_from_files(guards, "/run/systemd/sessions/*", "REMOTE_HOST=", LOGIN);
 	for (size_t i = 0; i < WEIR_LENGTH(variables); i++) {
