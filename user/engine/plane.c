@@ -146,6 +146,8 @@ int weir_plane_configure(struct weir_plane *plane, const struct weir_wishes *wis
 	WEIR_EACH_VIEW(view)
 		if (!(kept >> view & 1))
 			WEIR_TRY(restart_view(plane, view, views >> view & 1));
+	if (fresh)
+		settings->lineage = weir_random_seed() | 1;
 	if (fresh || wishes->reset) {
 		WEIR_TRY(weir_plane_replace(plane, WEIR_ARRAY_totals, plane->cpus));
 		settings->started = weir_plane_now(plane);
