@@ -42,7 +42,8 @@ struct weir_settings {
 	uint64_t started, view_started[WEIR_VIEWS];
 	uint64_t sampling_until;
 	uint64_t book_size;
-	uint64_t lineage; /* Drawn at the first attach and kept by every swap, as the rules are. Never zero. */
+	uint64_t
+		lineage; /* Drawn at the first attach and kept by every swap, as the rules are. Never zero. */
 };
 
 /* The kernel caps a per-CPU value at 32 KB, so the matrix lies in pieces, row after row. */

@@ -1,8 +1,8 @@
 # Starting and stopping `weir run`. Load common first.
 
-# start_run ARGUMENT...: its events go to events.$HOST, its pid to RUN_PID.
+# start_run ARGUMENT...: its state goes to state.$HOST, its events to events.$HOST, its pid to RUN_PID.
 start_run() {
-	nsenter --net="/run/netns/$HOST" "$WEIR" run "$@" >"events.$HOST" 2>"errors.$HOST" 3>&- &
+	nsenter --net="/run/netns/$HOST" "$WEIR" run --state "state.$HOST" "$@" >"events.$HOST" 2>"errors.$HOST" 3>&- &
 	RUN_PID=$!
 	eventually grep -q '"ready"' "events.$HOST" || { cat "errors.$HOST" >&2; return 1; }
 }

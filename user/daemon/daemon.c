@@ -2,19 +2,29 @@
 
 #include <signal.h>
 #include <stdarg.h>
-#include <string.h>
 
 #include "base/units.h"
 #include "base/view.h"
+#include "daemon/privileges.h"
 
-/* A swap by another command keeps the counts and the convictions, so only a reset waits for this. */
-#define FOLLOW_PERIOD (100 * WEIR_MILLISECOND)
-
-void weir_daemon_emit(struct weir_daemon *daemon, json_t *event)
+static void put_event(struct weir_daemon *daemon, json_t *event, bool hooked)
 {
 	WEIR_AUTO_FREE char *line = weir_json_line(event);
 
 	weir_outlet_put(&daemon->events, line);
+	if (hooked)
+		weir_hooks_put(&daemon->hooks, line);
+}
+
+void weir_daemon_emit(struct weir_daemon *daemon, json_t *event)
+{
+	put_event(daemon, event, true);
+}
+
+void weir_daemon_emit_all(struct weir_daemon *daemon, json_t *events)
+{
+	for (size_t i = 0; i < json_array_size(events); i++)
+		weir_daemon_emit(daemon, json_incref(json_array_get(events, i)));
 }
 
 void weir_daemon_complain(struct weir_daemon *daemon, const char *format, ...)
@@ -25,27 +35,23 @@ void weir_daemon_complain(struct weir_daemon *daemon, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(context, sizeof(context), format, arguments);
 	va_end(arguments);
-	weir_error_context("%s", context);
-	if (daemon->complaint && strcmp(daemon->complaint, weir_error_message()) == 0)
-		return;
-	free(daemon->complaint);
-	daemon->complaint = weir_strdup(weir_error_message());
-	weir_note("%s", daemon->complaint);
+	weir_complain(&daemon->complaint, context);
 }
 
-static void on_event(void *daemon, const struct weir_event *event)
+static void on_event(void *state, const struct weir_event *event)
 {
+	struct weir_daemon *daemon = state;
+
+	daemon->vitals.events[event->kind]++;
 	weir_daemon_emit(daemon, weir_event_json(event, weir_wall_time()));
 }
 
-static void on_tick(evutil_socket_t unused, short what, void *daemon)
+static void on_tick(evutil_socket_t unused, short what, void *state)
 {
-	weir_warden_tick(&((struct weir_daemon *)daemon)->warden);
-}
+	struct weir_daemon *daemon = state;
 
-static void on_follow(evutil_socket_t unused, short what, void *daemon)
-{
-	weir_daemon_follow(daemon);
+	weir_warden_tick(&daemon->warden);
+	weir_vitals_tick(&daemon->vitals, daemon->warden.court.cases.count, weir_monotonic_time());
 }
 
 static void on_stop(evutil_socket_t signal, short what, void *daemon)
@@ -53,21 +59,19 @@ static void on_stop(evutil_socket_t signal, short what, void *daemon)
 	event_base_loopbreak(((struct weir_daemon *)daemon)->loop);
 }
 
-static void keep(struct weir_daemon *daemon, struct event *watcher, const struct timeval *period)
+static void on_reload(evutil_socket_t signal, short what, void *daemon)
 {
-	*WEIR_PUSH(&daemon->watchers) = weir_must(watcher);
-	event_add(watcher, period);
+	weir_daemon_reload(daemon);
 }
 
 void weir_daemon_every(struct weir_daemon *daemon, uint64_t period, event_callback_fn callback, void *state)
 {
-	keep(daemon, event_new(daemon->loop, -1, EV_PERSIST, callback, state),
-	     &(struct timeval){(time_t)(period / WEIR_SECOND), (long)(period % WEIR_SECOND / 1000)});
+	weir_worker_every(&daemon->main, period, callback, state);
 }
 
 void weir_daemon_on_signal(struct weir_daemon *daemon, int signal, event_callback_fn callback, void *state)
 {
-	keep(daemon, evsignal_new(daemon->loop, signal, callback, state), NULL);
+	weir_worker_keep(&daemon->main, evsignal_new(daemon->loop, signal, callback, state), 0);
 }
 
 /* For choosing a limit. */
@@ -89,45 +93,91 @@ static void report_peaks(struct weir_daemon *daemon)
 			  weir_format_metric(8 * (double)peak->counts.bytes, "bps").text,
 			  weir_format_key(&peak->bytes_key, view, lengths).text);
 	}
-	weir_daemon_emit(daemon, json_pack("{ss ss so}", "event", "stop", "time",
-					   weir_format_time(weir_wall_time()).text, "peaks", peaks));
+	put_event(daemon,
+		  json_pack("{ss ss so}", "event", "stop", "time", weir_format_time(weir_wall_time()).text,
+			    "peaks", peaks),
+		  false);
 }
 
+/* The rules are saved before anything that may be stuck is waited for. From here on a signal kills. */
 static void daemon_free(struct weir_daemon *daemon)
 {
+	daemon->stopping = true;
+	weir_worker_stop(&daemon->main);
+	weir_steward_stop(&daemon->steward);
+	weir_state_free(&daemon->state);
 	weir_warden_free(&daemon->warden);
-	weir_daemon_leave_interfaces(daemon);
+	weir_planes_close(&daemon->planes);
+	weir_reporter_free(&daemon->reporter);
 	weir_outlet_close(&daemon->events);
-	WEIR_EACH(watcher, &daemon->watchers)
-		event_free(*watcher);
-	free(daemon->watchers.items);
-	if (daemon->loop)
-		event_base_free(daemon->loop);
+	weir_hooks_free(&daemon->hooks);
+	weir_worker_free(&daemon->reader);
+	weir_steward_free(&daemon->steward);
+	weir_worker_free(&daemon->main);
 	weir_run_settings_free(&daemon->settings);
 	free(daemon->complaint);
 }
 
+/* All that can be refused comes before the first change to an interface. No thread runs yet. */
+static int prepare(struct weir_daemon *daemon, struct weir_handover *first)
+{
+	struct weir_run_settings *settings = &daemon->settings;
+
+	weir_notifier_init(&daemon->notifier);
+	WEIR_TRY(weir_config_load(daemon->config, settings));
+	WEIR_TRY(weir_hook_check(&settings->hook));
+	WEIR_TRY(weir_reporter_init(&daemon->reporter, settings, &daemon->vitals));
+	WEIR_TRY(weir_state_init(&daemon->state, settings->state));
+	WEIR_TRY(weir_privileges_reduce(settings));
+	daemon->vitals.hook_results = daemon->hooks.results;
+	daemon->vitals.state_failing = &daemon->state.failing;
+	daemon->steward = (struct weir_steward){
+		.state = &daemon->state, .deliver = weir_daemon_deliver, .receiver = daemon};
+	return weir_steward_begin(&daemon->steward, settings, first);
+}
+
+static int start(struct weir_daemon *daemon)
+{
+	WEIR_CLEANUP(weir_handover_free) struct weir_handover first = {0};
+
+	WEIR_TRY(prepare(daemon, &first));
+	weir_daemon_on_signal(daemon, SIGINT, on_stop, daemon);
+	weir_daemon_on_signal(daemon, SIGTERM, on_stop, daemon);
+	WEIR_TRY(weir_outlet_divert_stderr());
+	WEIR_TRY(weir_outlet_open(&daemon->events, STDOUT_FILENO));
+	WEIR_TRY(weir_hooks_start(&daemon->hooks));
+	weir_hooks_configure(&daemon->hooks, &daemon->settings.hook);
+	weir_daemon_receive(daemon, &first);
+	WEIR_TRY(weir_reporter_start(&daemon->reporter));
+	WEIR_TRY(weir_state_start(&daemon->state));
+	WEIR_TRY(weir_worker_start(&daemon->reader, "weir-reader"));
+	WEIR_TRY(weir_worker_start(&daemon->steward.worker, "weir-steward"));
+	weir_warden_init(&daemon->warden, &daemon->settings.policy, &daemon->planes, on_event, daemon);
+	put_event(daemon, json_pack("{ss}", "event", "ready"), false);
+	/* Only now, since "ready" comes first and adopting has events of its own. */
+	weir_daemon_emit_all(daemon, first.events);
+	weir_warden_update(&daemon->warden, NULL);
+	weir_daemon_every(daemon, WEIR_TICK, on_tick, daemon);
+	return 0;
+}
+
 int weir_daemon_run(const struct weir_config *config)
 {
-	WEIR_CLEANUP(daemon_free)
-	struct weir_daemon daemon = {.loop = event_base_new()};
+	WEIR_CLEANUP(daemon_free) struct weir_daemon daemon = {config};
 
-	WEIR_TRY(weir_config_load(config, &daemon.settings));
-	if (!daemon.loop)
-		return weir_fail_errno("cannot start the event loop");
-	/* The limits must outlive a reader of stdout that goes away. */
+	weir_worker_init(&daemon.main);
+	weir_worker_init(&daemon.reader);
+	daemon.loop = daemon.main.loop;
+	/* The limits must outlive a reader of stdout that goes away, and a limit on the size of files. */
 	signal(SIGPIPE, SIG_IGN);
-	weir_daemon_on_signal(&daemon, SIGINT, on_stop, &daemon);
-	weir_daemon_on_signal(&daemon, SIGTERM, on_stop, &daemon);
-	WEIR_TRY(weir_daemon_take_interfaces(&daemon));
-	WEIR_TRY(weir_outlet_open(&daemon.events, STDOUT_FILENO));
-	weir_warden_init(&daemon.warden, &daemon.settings.policy, &daemon.planes, on_event, &daemon);
-	weir_daemon_emit(&daemon, json_pack("{ss}", "event", "ready"));
-	/* Only now, since "ready" comes first and adopting has events of its own. */
-	weir_warden_update(&daemon.warden, NULL);
-	weir_daemon_every(&daemon, WEIR_TICK, on_tick, &daemon);
-	weir_daemon_every(&daemon, FOLLOW_PERIOD, on_follow, &daemon);
+	signal(SIGXFSZ, SIG_IGN);
+	/* A parent may have left this ignored, and a hook's status would be lost. */
+	signal(SIGCHLD, SIG_DFL);
+	weir_daemon_on_signal(&daemon, SIGHUP, on_reload, &daemon);
+	WEIR_TRY(start(&daemon));
+	weir_notify(&daemon.notifier, "READY=1");
 	event_base_dispatch(daemon.loop);
+	weir_notify(&daemon.notifier, "STOPPING=1");
 	weir_warden_tick(&daemon.warden);
 	report_peaks(&daemon);
 	return 0;

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "daemon/worker.h"
 
 #define MOST_WAITING ((size_t)4 << 20)
 #define CLOSING_SECONDS 2
@@ -33,7 +34,9 @@ static void *pour(void *state)
 		pthread_mutex_lock(&outlet->mutex);
 		while (!outlet->waiting.size && !outlet->closing)
 			pthread_cond_wait(&outlet->changed, &outlet->mutex);
-		snprintf(notice, sizeof(notice), "{\"event\": \"lost\", \"events\": %" PRIu64 "}",
+		snprintf(notice, sizeof(notice),
+			 outlet->fd == STDERR_FILENO ? "weir: %" PRIu64 " messages were lost"
+						     : "{\"event\": \"lost\", \"events\": %" PRIu64 "}",
 			 outlet->lost);
 		if (outlet->lost)
 			append_line(outlet, notice);
@@ -53,9 +56,9 @@ int weir_outlet_open(struct weir_outlet *outlet, int fd)
 {
 	*outlet = (struct weir_outlet){fd, .mutex = PTHREAD_MUTEX_INITIALIZER,
 				       .changed = PTHREAD_COND_INITIALIZER};
-	errno = pthread_create(&outlet->thread, NULL, pour, outlet);
-	outlet->open = !errno;
-	return outlet->open ? 0 : weir_fail_errno("cannot start a thread");
+	WEIR_TRY(weir_thread_start(&outlet->thread, "weir-output", pour, outlet));
+	outlet->open = true;
+	return 0;
 }
 
 void weir_outlet_put(struct weir_outlet *outlet, const char *line)
@@ -87,4 +90,33 @@ void weir_outlet_close(struct weir_outlet *outlet)
 	}
 	weir_writer_free(&outlet->waiting);
 	outlet->open = false;
+}
+
+static struct weir_outlet notes;
+static FILE *real_stderr;
+
+/* The stream is line-buffered, so a write ends with a line. */
+static ssize_t write_notes(void *unused, const char *bytes, size_t size)
+{
+	WEIR_AUTO_FREE char *lines = strndup(bytes, size - (size && bytes[size - 1] == '\n'));
+
+	if (lines)
+		weir_outlet_put(&notes, lines);
+	return (ssize_t)size;
+}
+
+static void restore_stderr(void)
+{
+	stderr = real_stderr;
+	weir_outlet_close(&notes);
+}
+
+int weir_outlet_divert_stderr(void)
+{
+	WEIR_TRY(weir_outlet_open(&notes, STDERR_FILENO));
+	real_stderr = stderr;
+	stderr = weir_must(fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_notes}));
+	setvbuf(stderr, NULL, _IOLBF, 0);
+	atexit(restore_stderr);
+	return 0;
 }

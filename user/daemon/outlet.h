@@ -21,3 +21,6 @@ int weir_outlet_open(struct weir_outlet *outlet, int fd);
 void weir_outlet_put(struct weir_outlet *outlet, const char *line);
 /* Gives the reader a moment to take the rest. */
 void weir_outlet_close(struct weir_outlet *outlet);
+
+/* From now until the process exits, nothing that is written to `stderr` waits. */
+int weir_outlet_divert_stderr(void);

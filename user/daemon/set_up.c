@@ -1,0 +1,272 @@
+/* Brings interfaces to the state that the settings and the saved rules call for. */
+#include "base/error.h"
+#include "base/units.h"
+#include "daemon/steward.h"
+#include "dataplane/dataplane.h"
+#include "dataplane/lock.h"
+#include "dataplane/netdev.h"
+#include "policy/amend.h"
+#include "policy/guards.h"
+#include "policy/warden.h"
+
+#define RETRY_PERIOD (5 * WEIR_SECOND)
+
+struct arrival {
+	bool configures;	 /* The plane gets the configured rules. */
+	struct weir_saved saved; /* The rules to restore. */
+	size_t restored;
+};
+
+struct round {
+	struct weir_steward *steward;
+	const struct weir_run_settings *settings;
+	enum weir_occasion occasion;
+	struct weir_planes planes;
+	WEIR_VECTOR(struct arrival) arrivals; /* One a plane. */
+	bool amends;
+};
+
+static void round_free(struct round *round)
+{
+	weir_planes_close(&round->planes);
+	WEIR_EACH(arrival, &round->arrivals)
+		weir_saved_free(&arrival->saved);
+	free(round->arrivals.items);
+}
+
+struct weir_claim *weir_steward_claim_of(const struct weir_steward *steward, int ifindex)
+{
+	WEIR_EACH(claim, &steward->claims)
+		if (claim->ifindex == ifindex)
+			return claim;
+	return NULL;
+}
+
+static int claim(struct weir_steward *steward, const struct weir_plane *plane)
+{
+	if (weir_steward_claim_of(steward, plane->ifindex))
+		return 0;
+	int lock = weir_lock_convictions(plane->ifindex);
+
+	if (lock == -EAGAIN)
+		return weir_fail(EBUSY, "another `weir run` is watching %s; stop it first", plane->name);
+	WEIR_TRY(lock);
+	*WEIR_PUSH(&steward->claims) = (struct weir_claim){plane->ifindex, lock};
+	return 0;
+}
+
+/* A claim lasts as long as its interface, once that has been set up. */
+static void release_claims(struct weir_steward *steward)
+{
+	size_t kept = 0;
+
+	WEIR_EACH(held, &steward->claims) {
+		struct weir_netdev netdev;
+
+		if (!held->lineage || weir_netdev_get(held->ifindex, &netdev) == -ENODEV)
+			weir_close(&held->lock);
+		else
+			steward->claims.items[kept++] = *held;
+	}
+	steward->claims.count = kept;
+}
+
+/*
+ * A program of the file's lineage has carried those rules all along, so its own are the newer truth. Any
+ * other gets them, and takes the lineage in the same commit: they are restored once, whenever run dies.
+ */
+static int recall(struct round *round, struct weir_plane *plane, struct arrival *arrival)
+{
+	WEIR_TRY(weir_state_recall(round->steward->state, plane, &arrival->saved));
+	if (!arrival->saved.lineage || arrival->saved.lineage == plane->settings.lineage)
+		weir_saved_free(&arrival->saved);
+	else
+		plane->settings.lineage = arrival->saved.lineage;
+	arrival->restored = arrival->saved.book.count;
+	return 0;
+}
+
+/* While following, the wishes apply only where weir is not attached: another's `attach` stands. */
+static int prepare(struct round *round, struct weir_plane *plane, struct arrival *arrival)
+{
+	struct weir_wishes wishes = round->settings->wishes;
+
+	wishes.more_views = weir_policy_views(&round->settings->policy);
+	WEIR_TRY(claim(round->steward, plane));
+	if (round->occasion != WEIR_FOLLOWING || plane->program_fd < 0)
+		WEIR_TRY(weir_plane_configure(plane, &wishes));
+
+	bool is_new =
+		weir_steward_claim_of(round->steward, plane->ifindex)->lineage != plane->settings.lineage;
+	int changed = weir_policy_equip(&round->settings->policy, plane);
+
+	WEIR_TRY(changed);
+	WEIR_TRY(is_new ? recall(round, plane, arrival) : 0);
+	WEIR_TRY(weir_planes_check_summable(&round->planes));
+	arrival->configures = round->settings->files.count && (is_new || round->occasion != WEIR_FOLLOWING);
+	round->amends |= changed || is_new;
+	return 0;
+}
+
+/* An interface that returns gets the program again. One that was detached does not: that is the kill switch.
+ */
+static int admit(struct round *round, const char *name, bool *may_wait)
+{
+	struct weir_netdev netdev = {0};
+	struct arrival arrival = {0};
+	size_t before = round->planes.count;
+
+	*may_wait = round->settings->patient || round->occasion != WEIR_STARTING;
+	WEIR_TRY(weir_netdev_find(name, &netdev));
+
+	bool known = weir_steward_claim_of(round->steward, netdev.index);
+
+	*may_wait = known;
+	WEIR_TRY(weir_planes_open_one(&round->planes, name, known ? WEIR_OPEN_ATTACHED : WEIR_OPEN_OR_NEW));
+	*may_wait = false;
+	if (round->planes.count == before)
+		return 0;
+
+	int error = prepare(round, &round->planes.items[before], &arrival);
+
+	if (error) {
+		weir_plane_close(&round->planes.items[--round->planes.count]);
+		weir_saved_free(&arrival.saved);
+	} else {
+		*WEIR_PUSH(&round->arrivals) = arrival;
+	}
+	return error;
+}
+
+static int admit_all(struct round *round, const struct weir_names *names)
+{
+	WEIR_CLEANUP(weir_names_free) struct weir_names reported = round->steward->absent;
+
+	round->steward->absent = (struct weir_names){0};
+	WEIR_EACH(name, names) {
+		bool may_wait;
+		int error = admit(round, *name, &may_wait);
+
+		if (!error)
+			continue;
+		if (!may_wait && round->occasion != WEIR_FOLLOWING)
+			return error;
+		if (!may_wait)
+			round->steward->retry_at = weir_monotonic_time() + RETRY_PERIOD;
+		if (!weir_names_contain(&reported, *name))
+			weir_note("not watching %s for now: %s", *name, weir_error_message());
+		*WEIR_PUSH(&round->steward->absent) = weir_strdup(*name);
+	}
+	return 0;
+}
+
+static int compare_decrees(const void *a, const void *b)
+{
+	return weir_decree_compare(a, b);
+}
+
+/* A rule that stays is replaced and not removed, so that it keeps its drops and its meter. */
+static bool is_no_longer_configured(const struct weir_decree *decree, void *state)
+{
+	const struct weir_book *rules = state;
+
+	return decree->configured && !(rules->count && bsearch(decree, rules->items, rules->count,
+							       sizeof(*decree), compare_decrees));
+}
+
+/* Of two rules that are alike the later one stays, so the saved ones go first. */
+static int edit(struct weir_book *book, struct weir_plane *plane, void *state)
+{
+	struct round *round = state;
+	struct arrival *arrival = &round->arrivals.items[plane - round->planes.items];
+	struct weir_book *rules = (struct weir_book *)&round->settings->rules;
+
+	WEIR_EACH(decree, book)
+		*WEIR_PUSH(&arrival->saved.book) = *decree;
+	free(book->items);
+	*book = arrival->saved.book;
+	arrival->saved.book = (struct weir_book){0};
+	if (!arrival->configures)
+		return 0;
+	weir_book_remove(book, is_no_longer_configured, rules);
+	return weir_edit_add(book, plane, rules);
+}
+
+static int commit(struct round *round)
+{
+	struct weir_steward *steward = round->steward;
+
+	steward->clock = weir_plane_like(round->planes.items);
+	weir_book_free(&steward->guards);
+	WEIR_TRY(weir_guards_find(&steward->guards, weir_plane_now(&steward->clock)));
+	return weir_amend(&round->planes, &(struct weir_amendment){edit, round, &steward->guards});
+}
+
+static int conclude(struct round *round, struct weir_plane *plane, json_t *events)
+{
+	struct weir_claim *held = weir_steward_claim_of(round->steward, plane->ifindex);
+	size_t restored = round->arrivals.items[plane - round->planes.items].restored;
+	uint32_t book = plane->stores[WEIR_ARRAY_book].identity;
+
+	if (restored)
+		json_array_append_new(events, json_pack("{ss ss so sI}", "event", "restore", "time",
+							weir_format_time(weir_wall_time()).text, "interface",
+							weir_json_text(plane->name), "rules",
+							weir_json_count(restored)));
+	if (round->amends || held->book != book)
+		WEIR_TRY(weir_state_note(round->steward->state, plane));
+	held->lineage = plane->settings.lineage;
+	held->book = book;
+	return 0;
+}
+
+int weir_steward_set_up(struct weir_steward *steward, const struct weir_run_settings *settings,
+			const struct weir_names *names, enum weir_occasion occasion, struct weir_names *held,
+			json_t *events)
+{
+	WEIR_CLEANUP(round_free)
+	struct round round = {steward, settings, occasion,
+			      .amends = occasion != WEIR_FOLLOWING || steward->guards_pending};
+
+	steward->guards_pending = false;
+	steward->retry_at = WEIR_NEVER;
+	release_claims(steward);
+
+	int error = admit_all(&round, names);
+
+	if (!error && round.amends && round.planes.count)
+		error = commit(&round);
+	for (size_t i = 0; !error && i < round.planes.count; i++) {
+		error = conclude(&round, &round.planes.items[i], events);
+		*WEIR_PUSH(held) = weir_strdup(round.planes.items[i].name);
+	}
+	release_claims(steward);
+	if (error) {
+		steward->retry_at = weir_monotonic_time() + RETRY_PERIOD;
+		/* What this round has found was not installed. */
+		weir_book_free(&steward->guards);
+	}
+	return error;
+}
+
+static int unconfigure(struct weir_book *book, struct weir_plane *plane, void *unused)
+{
+	weir_book_remove(book, is_no_longer_configured, &(struct weir_book){0});
+	return 0;
+}
+
+int weir_steward_give_up(struct weir_steward *steward, const char *name)
+{
+	WEIR_CLEANUP(weir_planes_close) struct weir_planes planes = {0};
+	struct weir_netdev netdev;
+	struct weir_claim *held =
+		weir_netdev_find(name, &netdev) ? NULL : weir_steward_claim_of(steward, netdev.index);
+
+	if (!held)
+		return 0;
+	held->lineage = 0;
+	release_claims(steward);
+	if (weir_planes_open_one(&planes, name, WEIR_OPEN_ATTACHED))
+		return 0;
+	return weir_amend(&planes, &(struct weir_amendment){unconfigure, NULL, &steward->guards});
+}

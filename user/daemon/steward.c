@@ -1,0 +1,300 @@
+/* Notices when the interfaces need setting up again, and hands the result over. */
+#include "daemon/steward.h"
+
+#include <malloc.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/units.h"
+#include "dataplane/dataplane.h"
+#include "dataplane/lock.h"
+#include "dataplane/netdev.h"
+#include "policy/guards.h"
+
+/* A swap by another command keeps the counts and the convictions, so only a reset waits for this. */
+#define FOLLOW_PERIOD (100 * WEIR_MILLISECOND)
+#define GUARD_PERIOD (2 * WEIR_SECOND)
+#define SEARCH_PERIOD (500 * WEIR_MILLISECOND)
+/* Listing the routes or the links of a router takes long. Each may use this share of the time at most. */
+#define TIME_SHARE 200
+
+void weir_complain(char **last, const char *context)
+{
+	weir_error_context("%s", context);
+	if (*last && strcmp(*last, weir_error_message()) == 0)
+		return;
+	free(*last);
+	*last = weir_strdup(weir_error_message());
+	weir_note("%s", *last);
+}
+
+void weir_handover_free(struct weir_handover *handover)
+{
+	weir_planes_close(&handover->planes);
+	weir_names_free(&handover->watched);
+	weir_names_free(&handover->hook.command);
+	weir_policy_free(&handover->policy);
+	json_decref(handover->events);
+	free(handover->refusal);
+	*handover = (struct weir_handover){0};
+}
+
+static uint64_t next_time(uint64_t started, uint64_t period)
+{
+	return started + weir_max(period, (weir_monotonic_time() - started) * TIME_SHARE);
+}
+
+/* Changes whenever one of the interfaces comes or goes, or gets another program. */
+static uint64_t fingerprint(const struct weir_names *names)
+{
+	uint64_t sum = 0;
+
+	WEIR_EACH(name, names) {
+		struct weir_netdev netdev = {0};
+
+		weir_netdev_find(*name, &netdev);
+		sum = weir_mix(sum + WEIR_GOLDEN + ((uint64_t)netdev.index << 32 | netdev.program_id));
+	}
+	return sum;
+}
+
+/* Adds the interfaces that weir is attached to. Unless `all`, it leaves those of another run alone. */
+static int search(struct weir_steward *steward, struct weir_names *names, bool all)
+{
+	WEIR_CLEANUP(weir_planes_close) struct weir_planes planes = {0};
+	uint64_t started = weir_monotonic_time();
+	int error = weir_planes_open_all(&planes, WEIR_OPEN_ATTACHED);
+
+	WEIR_EACH(plane, &planes) {
+		if (weir_names_contain(names, plane->name))
+			continue;
+		WEIR_AUTO_CLOSE int lock = weir_lock_convictions(plane->ifindex);
+
+		if (all || lock >= 0 || weir_steward_claim_of(steward, plane->ifindex))
+			*WEIR_PUSH(names) = weir_strdup(plane->name);
+	}
+	steward->next_search = next_time(started, SEARCH_PERIOD);
+	return error;
+}
+
+static bool guards_changed(struct weir_steward *steward)
+{
+	WEIR_CLEANUP(weir_book_free) struct weir_book found = {0};
+	uint64_t started = weir_monotonic_time();
+
+	if (started < steward->next_guard_check || !steward->claims.count || steward->retry_at != WEIR_NEVER)
+		return false;
+	bool failed = weir_guards_find(&found, weir_plane_now(&steward->clock));
+	bool changed = found.count != steward->guards.count;
+
+	steward->next_guard_check = next_time(started, GUARD_PERIOD);
+	for (size_t i = 0; !changed && i < found.count; i++)
+		changed = weir_decree_compare(&found.items[i], &steward->guards.items[i]) != 0;
+	return changed && !failed;
+}
+
+/* The receiver must not wait for a mapping, and has no use for the compiled rules. */
+static void open_for_receiver(const struct weir_names *held, struct weir_planes *planes)
+{
+	WEIR_EACH(name, held)
+		weir_planes_open_one(planes, *name, WEIR_OPEN_ATTACHED);
+	WEIR_EACH(plane, planes)
+		for (enum weir_array array = WEIR_ARRAY_top_src; array <= WEIR_ARRAY_regulars; array++)
+			weir_plane_array(plane, array);
+}
+
+static int do_round(struct weir_steward *steward, const struct weir_run_settings *settings,
+		    const struct weir_names *names, enum weir_occasion occasion,
+		    struct weir_handover *handover)
+{
+	WEIR_CLEANUP(weir_names_free) struct weir_names held = {0};
+
+	/* Taken first, so that no change slips by. One of this round's own costs a round without work. */
+	steward->fingerprint = fingerprint(names);
+	handover->events = json_array();
+
+	int error = weir_steward_set_up(steward, settings, names, occasion, &held, handover->events);
+
+	/* Compiling a large list leaves much behind. */
+	malloc_trim(0);
+	WEIR_TRY(error);
+	open_for_receiver(&held, &handover->planes);
+	handover->watched = weir_names_copy(names);
+	return 0;
+}
+
+static int compare_decrees(const void *a, const void *b)
+{
+	return weir_decree_compare(a, b);
+}
+
+static void sort_by_identity(struct weir_book *rules)
+{
+	if (rules->count)
+		qsort(rules->items, rules->count, sizeof(*rules->items), compare_decrees);
+}
+
+static int reload(struct weir_steward *steward, struct weir_run_settings *settings,
+		  struct weir_handover *handover)
+{
+	WEIR_CLEANUP(weir_names_free)
+	struct weir_names names =
+		weir_names_copy(settings->interfaces.count ? &settings->interfaces : &steward->watched);
+
+	sort_by_identity(&settings->rules);
+	WEIR_TRY(do_round(steward, settings, &names, WEIR_RELOADING, handover));
+	WEIR_EACH(name, &steward->watched) {
+		struct weir_netdev netdev;
+		bool stays = weir_netdev_find(*name, &netdev) || weir_names_contain(&names, *name);
+
+		/* It may be there under another of its names. */
+		WEIR_EACH(plane, &handover->planes)
+			stays = stays || plane->ifindex == netdev.index;
+		if (!stays && weir_steward_give_up(steward, *name))
+			weir_complain(&steward->complaint,
+				      "cannot take the configured rules off an interface");
+	}
+	weir_names_free(&steward->watched);
+	steward->watched = weir_names_copy(&names);
+	weir_run_settings_free(&steward->settings);
+	steward->settings = *settings;
+	*settings = (struct weir_run_settings){0};
+	handover->reloaded = true;
+	handover->policy = weir_policy_copy(&steward->settings.policy);
+	handover->hook = steward->settings.hook;
+	steward->settings.hook.command = (struct weir_names){0};
+	return 0;
+}
+
+static void drop_proposal(struct weir_steward *steward)
+{
+	if (steward->proposed)
+		weir_run_settings_free(steward->proposed);
+	free(steward->proposed);
+	steward->proposed = NULL;
+}
+
+static void catch_up(struct weir_steward *steward)
+{
+	WEIR_AUTO_CLOSE int lock = weir_try_lock_changes();
+
+	if (lock == -EAGAIN)
+		return;
+
+	struct weir_handover *handover = weir_calloc(1, sizeof(*handover));
+	int error = lock < 0		? lock
+		    : steward->proposed ? reload(steward, steward->proposed, handover)
+					: do_round(steward, &steward->settings, &steward->watched,
+						   WEIR_FOLLOWING, handover);
+
+	handover->receiver = steward->receiver;
+	if (error && steward->proposed)
+		handover->refusal = weir_strdup(weir_error_message());
+	drop_proposal(steward);
+	if (!error || handover->refusal) {
+		steward->deliver(handover);
+		return;
+	}
+	weir_complain(&steward->complaint, "cannot follow a change, and will try again");
+	weir_handover_free(handover);
+	free(handover);
+}
+
+static void follow(evutil_socket_t unused, short what, void *state)
+{
+	struct weir_steward *steward = state;
+
+	if (!steward->settings.interfaces.count && steward->next_search <= weir_monotonic_time() &&
+	    search(steward, &steward->watched, false))
+		weir_complain(&steward->complaint, "cannot look for interfaces");
+	steward->guards_pending |= guards_changed(steward);
+	if (steward->proposed || steward->guards_pending || steward->retry_at <= weir_monotonic_time() ||
+	    steward->fingerprint != fingerprint(&steward->watched))
+		catch_up(steward);
+}
+
+int weir_steward_begin(struct weir_steward *steward, struct weir_run_settings *settings,
+		       struct weir_handover *handover)
+{
+	struct weir_netdev netdev;
+
+	weir_worker_init(&steward->worker);
+	weir_worker_every(&steward->worker, FOLLOW_PERIOD, follow, steward);
+	steward->settings = (struct weir_run_settings){weir_names_copy(&settings->interfaces),
+						       settings->patient,
+						       settings->wishes,
+						       weir_policy_copy(&settings->policy),
+						       .rules = settings->rules,
+						       weir_names_copy(&settings->files)};
+	settings->rules = (struct weir_book){0};
+	sort_by_identity(&steward->settings.rules);
+	steward->watched = weir_names_copy(&settings->interfaces);
+	/* A misspelt name is reported as such, also to a user who may not take the lock. */
+	WEIR_EACH(name, &steward->watched)
+		WEIR_TRY(settings->patient ? 0 : weir_netdev_find(*name, &netdev));
+
+	WEIR_AUTO_CLOSE int lock = weir_lock_changes();
+
+	WEIR_TRY(lock);
+	if (!settings->interfaces.count)
+		WEIR_TRY(search(steward, &steward->watched, true));
+	if (!steward->watched.count && !settings->patient)
+		return weir_fail(ENOENT, "weir is not attached to any interface; name one: `weir run IFACE`");
+	if (!steward->watched.count)
+		weir_note("no interface is configured or attached; waiting for `weir attach` or a reload");
+	return do_round(steward, &steward->settings, &steward->watched, WEIR_STARTING, handover);
+}
+
+struct proposal {
+	struct weir_steward *steward;
+	struct weir_run_settings *settings;
+};
+
+static void on_proposal(evutil_socket_t unused, short what, void *state)
+{
+	WEIR_AUTO_FREE struct proposal *proposal = state;
+
+	drop_proposal(proposal->steward);
+	proposal->steward->proposed = proposal->settings;
+	if (proposal->steward->worker.running)
+		catch_up(proposal->steward);
+}
+
+void weir_steward_propose(struct weir_steward *steward, struct weir_run_settings *settings)
+{
+	struct proposal *proposal = weir_calloc(1, sizeof(*proposal));
+
+	*proposal = (struct proposal){steward, settings};
+	weir_worker_post(&steward->worker, on_proposal, proposal);
+}
+
+void weir_steward_stop(struct weir_steward *steward)
+{
+	WEIR_CLEANUP(weir_planes_close) struct weir_planes planes = {0};
+
+	weir_worker_stop(&steward->worker);
+	WEIR_EACH(name, &steward->watched)
+		weir_planes_open_one(&planes, *name, WEIR_OPEN_ATTACHED);
+	WEIR_EACH(plane, &planes) {
+		const struct weir_claim *held = weir_steward_claim_of(steward, plane->ifindex);
+
+		if (held && held->lineage == plane->settings.lineage &&
+		    held->book != plane->stores[WEIR_ARRAY_book].identity &&
+		    weir_state_note(steward->state, plane))
+			weir_complain(&steward->complaint, "cannot save the rules");
+	}
+}
+
+void weir_steward_free(struct weir_steward *steward)
+{
+	weir_worker_free(&steward->worker);
+	drop_proposal(steward);
+	WEIR_EACH(held, &steward->claims)
+		weir_close(&held->lock);
+	free(steward->claims.items);
+	weir_run_settings_free(&steward->settings);
+	weir_names_free(&steward->watched);
+	weir_names_free(&steward->absent);
+	weir_book_free(&steward->guards);
+	free(steward->complaint);
+}

@@ -1,0 +1,76 @@
+/* Keeps the programs and rules of the interfaces as they should be, whoever changes them, on its own thread.
+ */
+#pragma once
+
+#include "base/json.h"
+#include "daemon/settings.h"
+#include "daemon/state.h"
+
+struct weir_claim {
+	int ifindex, lock;
+	uint64_t lineage; /* Of the program that was last set up there. Zero before the first. */
+	uint32_t book;	  /* The identity of the book that was last saved. */
+};
+
+/* What the steward hands to the thread that decides. */
+struct weir_handover {
+	struct weir_planes planes; /* Opened for the receiver. */
+	struct weir_names watched; /* The interfaces that should have a plane. */
+	json_t *events;
+	bool reloaded; /* The next two are new. */
+	struct weir_policy policy;
+	struct weir_hook_settings hook;
+	char *refusal; /* Why a reload has failed. Nothing else is filled in then. */
+	void *receiver;
+};
+
+enum weir_occasion {
+	WEIR_STARTING,	/* Any failure is final. */
+	WEIR_RELOADING, /* Any failure keeps the old settings. */
+	WEIR_FOLLOWING, /* An interface that fails is left out for now. */
+};
+
+struct weir_steward {
+	struct weir_worker worker;
+	struct weir_state *state;
+	/* Called on the steward's thread, with a handover to free. */
+	void (*deliver)(struct weir_handover *handover);
+	void *receiver;
+
+	struct weir_run_settings settings;
+	struct weir_run_settings *proposed; /* Of a reload that waits for the lock. */
+	struct weir_names watched;
+	struct weir_names absent; /* Those of them whose absence has been reported. */
+	WEIR_VECTOR(struct weir_claim) claims;
+	struct weir_book guards;
+	struct weir_plane clock; /* Without arrays. It has no backend before the first plane is opened. */
+	uint64_t fingerprint, retry_at, next_guard_check, next_search;
+	bool guards_pending;
+	char *complaint;
+};
+
+/*
+ * Sets the interfaces up on this thread, and fills the first handover. It takes the rules out of the
+ * settings. Set `state`, `deliver` and `receiver` first, and start the worker afterwards.
+ */
+int weir_steward_begin(struct weir_steward *steward, struct weir_run_settings *settings,
+		       struct weir_handover *handover);
+/* From any thread. Takes over settings that are on the heap. A handover follows. */
+void weir_steward_propose(struct weir_steward *steward, struct weir_run_settings *settings);
+/* Ends the thread, and saves the rules a last time. */
+void weir_steward_stop(struct weir_steward *steward);
+void weir_steward_free(struct weir_steward *steward);
+void weir_handover_free(struct weir_handover *handover);
+
+/*
+ * With the lock on changes held: claims, attaches and arms the interfaces, and gives them their configured
+ * and saved rules, all in one commit. Appends the names of those that it has set up to `held`.
+ */
+int weir_steward_set_up(struct weir_steward *steward, const struct weir_run_settings *settings,
+			const struct weir_names *names, enum weir_occasion occasion, struct weir_names *held,
+			json_t *events);
+/* Takes the configured rules off an interface, and lets go of it. */
+int weir_steward_give_up(struct weir_steward *steward, const char *name);
+struct weir_claim *weir_steward_claim_of(const struct weir_steward *steward, int ifindex);
+/* Notes the current error on stderr, after this context, unless that repeats `last`. */
+void weir_complain(char **last, const char *context);
