@@ -1,5 +1,37 @@
+#include "base/units.h"
 #include "cli/commands.h"
+#include "daemon/state_format.h"
 #include "dataplane/dataplane.h"
+#include "policy/listing.h"
+
+static void print_amount(uint64_t count, const char *noun)
+{
+	if (count)
+		printf(", %s %s%s", weir_format_count(count).text, noun, count == 1 ? "" : "s");
+}
+
+/* The maps outlive the attachment while they are open here. */
+static void print_discarded(struct weir_plane *plane)
+{
+	WEIR_CLEANUP(weir_listing_free) struct weir_listing listing = {0};
+	uint64_t rules = 0, lists = 0, automatic = 0, entries = 0, saved = 0;
+
+	printf("%s: detached; discarded the counts", plane->name);
+	if (!plane->stores[WEIR_ARRAY_totals].entries ||
+	    weir_listing_read(&listing, &(struct weir_planes){plane, 1}))
+		fputs(" and any rules", stdout);
+	WEIR_EACH(row, &listing) {
+		++*(row->conviction.expires ? &automatic : row->decree.name ? &lists : &rules);
+		entries += row->decree.entries;
+		saved += weir_decree_is_saved(&row->decree);
+	}
+	print_amount(rules, "rule");
+	print_amount(automatic, "automatic rule");
+	print_amount(lists, "list");
+	if (lists)
+		printf(" (%s entries)", weir_format_count(entries).text);
+	puts(saved ? ". Whatever `weir run` has saved stays in its state, and it will restore that" : "");
+}
 
 int weir_command_detach(const struct weir_command_line *line)
 {
@@ -25,7 +57,7 @@ int weir_command_detach(const struct weir_command_line *line)
 	WEIR_TRY(lock);
 	WEIR_EACH(plane, &planes) {
 		WEIR_TRY(weir_plane_detach(plane));
-		printf("%s: detached\n", plane->name);
+		print_discarded(plane);
 	}
 	return 0;
 }

@@ -77,7 +77,10 @@ int weir_command_query(const struct weir_command_line *line)
 		"[KEY...]",
 		"Without a key, this reads one a line from stdin. It reports all the time since attach or "
 		"reset.",
-		{{&weir_view_option, &view}, {&weir_source_options, &source}, {&weir_json_option, &json}},
+		{{&weir_view_option, &view},
+		 {&weir_source_options, &source},
+		 {&weir_last_option, &source},
+		 {&weir_json_option, &json}},
 	};
 
 	WEIR_TRY(weir_parse_options(line, &syntax, &keys));

@@ -1,9 +1,15 @@
 #include "cli/commands.h"
+#include "cli/export.h"
 #include "cli/print_rules.h"
 #include "dataplane/dataplane.h"
 
+enum {
+	ORIGIN = WEIR_LONG_OPTION,
+	EXPORT,
+};
+
 struct choice {
-	bool by_origin;
+	bool by_origin, exports;
 	enum weir_origin origin;
 };
 
@@ -11,15 +17,24 @@ static error_t parse_choice(int key, char *argument, struct argp_state *state)
 {
 	struct choice *choice = state->input;
 
-	if (key != WEIR_LONG_OPTION)
+	switch (key) {
+	case ORIGIN:
+		choice->by_origin = true;
+		return weir_parse_origin(argument, &choice->origin);
+	case EXPORT:
+		choice->exports = true;
+		return 0;
+	default:
 		return ARGP_ERR_UNKNOWN;
-	choice->by_origin = true;
-	return weir_parse_origin(argument, &choice->origin);
+	}
 }
 
 static const struct argp choice_options = {
 	(const struct argp_option[]){
-		{"origin", WEIR_LONG_OPTION, "ORIGIN", 0, "Only manual, file, auto or fleet rules"}, {0}},
+		{"origin", ORIGIN, "ORIGIN", 0, "Only manual, file, auto or fleet rules"},
+		{"export", EXPORT, NULL, 0, "Print shell commands that rebuild the manual rules and lists"},
+		{0},
+	},
 	parse_choice,
 };
 
@@ -42,7 +57,12 @@ int weir_command_rules(const struct weir_command_line *line)
 						{&weir_json_option, &json}}};
 
 	WEIR_TRY(weir_parse_options(line, &syntax, NULL));
+	if (choice.exports && json)
+		return weir_bad_input("--export prints commands; leave out --json");
 	WEIR_TRY(weir_planes_open(&planes, names.items, names.count, WEIR_OPEN_ATTACHED));
+	if (choice.exports)
+		return weir_export_rules(&planes, choice.by_origin ? 1U << choice.origin : UINT32_MAX,
+					 names.count || planes.count > 1);
 	WEIR_TRY(weir_listing_read(&listing, &planes));
 	weir_listing_keep(&listing, is_chosen, &choice);
 	if (json)

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "cli/stored.h"
+#include "daemon/history_socket.h"
 #include "dataplane/dataplane.h"
 #include "engine/reading.h"
 
@@ -37,6 +38,25 @@ const struct argp weir_source_options = {
 	.children = (const struct argp_child[]){{&weir_interface_option}, {0}},
 };
 
+static error_t parse_last(int key, char *argument, struct argp_state *state)
+{
+	struct weir_source *source = state->input;
+
+	if (key == ARGP_KEY_END && source->last && source->file)
+		return weir_bad_input(
+			"--last reads the history of this host's `weir run`, and no other source");
+	return key == WEIR_LONG_OPTION ? weir_parse_duration(argument, &source->last) : ARGP_ERR_UNKNOWN;
+}
+
+const struct argp weir_last_option = {
+	(const struct argp_option[]){
+		{"last", WEIR_LONG_OPTION, "DURATION", 0,
+		 "Report the time up to now, such as 5m. It needs `weir run`"},
+		{0},
+	},
+	parse_last,
+};
+
 void weir_source_free(struct weir_source *source)
 {
 	weir_words_free(&source->interfaces);
@@ -58,6 +78,8 @@ static int read_planes(const struct weir_source *source, uint32_t views, enum we
 	else
 		WEIR_TRY(weir_planes_open(&planes, source->interfaces.items, source->interfaces.count,
 					  WEIR_OPEN_ATTACHED));
+	if (source->last)
+		return weir_history_ask(&planes, __builtin_ctz(views), source->last, snapshot);
 	return weir_planes_read(&planes, views, edge, snapshot);
 }
 

@@ -61,6 +61,9 @@ int weir_command_top(const struct weir_command_line *line)
 	};
 
 	WEIR_TRY(weir_parse_options(line, &syntax, NULL));
+	if (source.last && (span.total || span.interval))
+		return weir_bad_input("give one of --last, --interval and --total");
+	span.total |= source.last != 0;
 	if (!span.total && !span.interval && !source.file && !json && weir_live_is_possible())
 		return weir_live_run(&source.interfaces, view, &ranking);
 	if (span.total || (source.file && !span.interval))

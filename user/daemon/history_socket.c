@@ -10,6 +10,8 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "daemon/slices.h"
+#include "engine/reading.h"
+#include "sketch/report.h"
 
 /* A namespace may have a run for each interface. Each takes the first name that is free. */
 #define NAMES 64
@@ -131,11 +133,21 @@ static bool has_plane(const struct weir_planes *planes, const char *name)
 	return false;
 }
 
-int weir_history_ask(const struct weir_planes *planes, enum weir_view view, uint64_t duration,
+static int check_tracked(struct weir_planes *planes, enum weir_view view)
+{
+	WEIR_CLEANUP(weir_snapshot_free) struct weir_snapshot totals = {0};
+	struct weir_report trial;
+
+	WEIR_TRY(weir_planes_read(planes, 0, WEIR_CLOSING, &totals));
+	return weir_report_init(&trial, &totals, view);
+}
+
+int weir_history_ask(struct weir_planes *planes, enum weir_view view, uint64_t duration,
 		     struct weir_snapshot *snapshot)
 {
 	WEIR_CLEANUP(weir_writer_free) struct weir_writer slices = {0};
 
+	WEIR_TRY(check_tracked(planes, view));
 	for (int number = 0; number < NAMES; number++)
 		WEIR_TRY(ask_one(number, &(struct question){view, duration}, &slices));
 	WEIR_TRY(weir_slices_read(&slices, snapshot));

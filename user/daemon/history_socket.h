@@ -19,5 +19,5 @@ int weir_history_serve(struct weir_history_server *server, struct event_base *lo
 void weir_history_server_close(struct weir_history_server *server);
 
 /* Fills a snapshot with what a view of these planes has counted over the last `duration`. */
-int weir_history_ask(const struct weir_planes *planes, enum weir_view view, uint64_t duration,
+int weir_history_ask(struct weir_planes *planes, enum weir_view view, uint64_t duration,
 		     struct weir_snapshot *snapshot);

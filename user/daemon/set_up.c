@@ -119,7 +119,8 @@ static int admit(struct round *round, const char *name, bool *may_wait)
 	*may_wait = round->settings->patient || round->occasion != WEIR_STARTING;
 	WEIR_TRY(weir_netdev_find(name, &netdev));
 
-	bool known = weir_steward_claim_of(round->steward, netdev.index);
+	const struct weir_claim *held = weir_steward_claim_of(round->steward, netdev.index);
+	bool known = held && held->lineage;
 
 	*may_wait = known;
 	WEIR_TRY(weir_planes_open_one(&round->planes, name, known ? WEIR_OPEN_ATTACHED : WEIR_OPEN_OR_NEW));
