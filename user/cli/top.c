@@ -57,6 +57,7 @@ int weir_command_top(const struct weir_command_line *line)
 			   {&weir_view_option, &view},
 			   {&span_options, &span},
 			   {&weir_source_options, &source},
+			   {&weir_last_option, &source},
 			   {&weir_json_option, &json}},
 	};
 

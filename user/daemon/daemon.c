@@ -102,6 +102,9 @@ static void report_peaks(struct weir_daemon *daemon)
 /* The rules are saved before anything that may be stuck is waited for. From here on a signal kills. */
 static void daemon_free(struct weir_daemon *daemon)
 {
+	WEIR_AUTO_FREE char *error = weir_strdup(weir_error_message());
+	bool bad_input = weir_error_is_bad_input();
+
 	daemon->stopping = true;
 	weir_worker_stop(&daemon->main);
 	weir_steward_stop(&daemon->steward);
@@ -116,6 +119,8 @@ static void daemon_free(struct weir_daemon *daemon)
 	weir_worker_free(&daemon->main);
 	weir_run_settings_free(&daemon->settings);
 	free(daemon->complaint);
+	/* Closing down sets errors of its own, which must not hide why the start has failed. */
+	weir_error_set(bad_input, 0, "%s", error);
 }
 
 /* All that can be refused comes before the first change to an interface. No thread runs yet. */

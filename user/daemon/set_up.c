@@ -102,7 +102,9 @@ static int prepare(struct round *round, struct weir_plane *plane, struct arrival
 
 	WEIR_TRY(changed);
 	WEIR_TRY(is_new ? recall(round, plane, arrival) : 0);
-	WEIR_TRY(weir_planes_check_summable(&round->planes));
+	/* A newcomer that clashes with the others is left out alone. */
+	if (is_new && round->occasion == WEIR_FOLLOWING)
+		WEIR_TRY(weir_planes_check_summable(&round->planes));
 	arrival->configures = round->settings->files.count && (is_new || round->occasion != WEIR_FOLLOWING);
 	round->amends |= changed || is_new;
 	return 0;
@@ -158,7 +160,7 @@ static int admit_all(struct round *round, const struct weir_names *names)
 			weir_note("not watching %s for now: %s", *name, weir_error_message());
 		*WEIR_PUSH(&round->steward->absent) = weir_strdup(*name);
 	}
-	return 0;
+	return weir_planes_check_summable(&round->planes);
 }
 
 static int compare_decrees(const void *a, const void *b)
