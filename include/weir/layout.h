@@ -67,6 +67,7 @@ struct weir_totals {
 
 #define WEIR_SAMPLE_BYTES 176
 #define WEIR_SAMPLES_PER_CPU 8192
+#define WEIR_SAMPLING_LEASES 7
 
 struct weir_sample {
 	uint64_t time;
@@ -77,7 +78,7 @@ struct weir_sample {
 /* A uniform sample of the `seen` frames of one CPU. */
 struct weir_reservoir {
 	uint64_t seen;
-	uint64_t unused[7];
+	uint64_t leases[WEIR_SAMPLING_LEASES]; /* In the first CPU's: the deadline of each reader. */
 	struct weir_sample samples[WEIR_SAMPLES_PER_CPU];
 };
 

@@ -19,6 +19,7 @@
 	X(explain, "Show what happens to an address, and why")                                               \
 	X(run, "Limit automatically whatever goes over a rate")                                              \
 	X(replay, "Count the packets of a capture, and try limits on them")                                  \
+	X(diagnose, "Say what a flood is, and which rules would stop it")                                    \
 	X(save, "Write the counts to a snapshot")                                                            \
 	X(count, "Count lines of text in fixed memory")                                                      \
 	X(merge, "Add up snapshots")
