@@ -4,6 +4,7 @@
 
 #include "dataplane/dataplane.h"
 #include "dataplane/kernel.h"
+#include "policy/compile.h"
 #include "support/check.h"
 
 void plane_in_kernel(struct weir_plane *plane, const struct weir_wishes *wishes)
@@ -38,4 +39,23 @@ bool plane_drops(struct weir_plane *plane, const uint8_t *bytes, uint32_t length
 		fail_msg("cannot test-run a frame of %u bytes: errno %d", length, errno);
 	assert_in_range(run.retval, XDP_DROP, XDP_PASS);
 	return run.retval == XDP_DROP;
+}
+
+void plane_set_rules(struct weir_plane *plane, const char *const rules[][1 + WEIR_FIELDS], size_t count)
+{
+	WEIR_CLEANUP(weir_book_free) struct weir_book book = {0};
+
+	for (size_t i = 0; i < count; i++) {
+		struct weir_decree decree = {
+			.action = rules[i][0][0] == 'b' ? WEIR_ACTION_BLOCK : WEIR_ACTION_ALLOW,
+			.expires = WEIR_NEVER,
+		};
+
+		for (enum weir_field field = 0; field < WEIR_FIELDS; field++)
+			if (rules[i][1 + field])
+				assert_ok(weir_selector_parse(&decree.selector, field, rules[i][1 + field]));
+		weir_book_add(&book, &decree);
+	}
+	assert_ok(weir_book_settle(&book, weir_plane_now(plane)));
+	assert_ok(weir_compile(plane, &book));
 }
