@@ -43,6 +43,10 @@ traffic() { on_host "$BUILD/tests/tools/traffic" "$@"; }
 send() { traffic --send out --peer in "$@"; }
 test_run() { traffic --run in "$@"; }
 
+# status_holds FILTER: the first interface of `weir status` satisfies a jq filter.
+status_holds() { weir status --json | holds ".interfaces[0] | $1"; }
+program_id() { ip -n "$HOST" -json link show "${1:-in}" | jq '.[0].xdp.prog.id'; }
+
 # holds FILTER: the JSON on stdin satisfies a jq filter.
 holds() {
 	local json

@@ -4,11 +4,14 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <err.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <linux/if_ether.h>
 #include <linux/if_packet.h>
+#include <linux/if_tun.h>
 #include <net/if.h>
 #include <string.h>
+#include <sys/ioctl.h>
 
 #define PCAP_DONT_INCLUDE_PCAP_BPF_H /* Its struct bpf_insn is not the kernel's. */
 #include <pcap/dlt.h>
@@ -25,7 +28,7 @@
 #define SENDER_BYTE 9
 
 struct traffic {
-	const char *send, *peer, *run, *capture;
+	const char *send, *peer, *run, *capture, *tun;
 	uint64_t random;
 	WEIR_VECTOR(struct flow) flows;
 	int sender, receiver, program;
@@ -37,6 +40,7 @@ static const struct argp_option options[] = {
 	{"peer", 'p', "IFACE", 0, "With --send: count what comes out of this one as passed"},
 	{"run", 'r', "IFACE", 0, "Test-run this interface's XDP program, and send nothing"},
 	{"write", 'w', "FILE", 0, "Write a capture"},
+	{"tun", 't', "IFACE", 0, "Hand the packets to this tun device, without their link header"},
 	{"seed", 'x', "N", 0, "Seed the random sources and ports"},
 	{0},
 };
@@ -44,7 +48,8 @@ static const struct argp_option options[] = {
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
 	struct traffic *traffic = state->input;
-	const char **places[] = {&traffic->send, &traffic->peer, &traffic->run, &traffic->capture};
+	const char **places[] = {&traffic->send, &traffic->peer, &traffic->run, &traffic->capture,
+				 &traffic->tun};
 
 	for (size_t i = 0; i < WEIR_LENGTH(places); i++) {
 		if (key == options[i].key) {
@@ -68,6 +73,17 @@ static int open_link(const char *name, uint16_t protocol)
 
 	if (!link.sll_ifindex || fd < 0 || setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &room, sizeof(room)) ||
 	    bind(fd, (struct sockaddr *)&link, sizeof(link)))
+		err(1, "%s", name);
+	return fd;
+}
+
+static int open_tun(const char *name)
+{
+	struct ifreq request = {.ifr_flags = IFF_TUN | IFF_NO_PI};
+	int fd = open("/dev/net/tun", O_RDWR);
+
+	snprintf(request.ifr_name, sizeof(request.ifr_name), "%s", name);
+	if (fd < 0 || ioctl(fd, TUNSETIFF, &request))
 		err(1, "%s", name);
 	return fd;
 }
@@ -105,6 +121,9 @@ static void deliver(struct traffic *traffic, struct flow *flow, uint8_t *frame, 
 				err(1, "send");
 		if (flow->sent % 64 == 0)
 			drain(traffic);
+	} else if (traffic->tun) {
+		if (write(traffic->sender, frame + ETH_HLEN, length - ETH_HLEN) < 0)
+			err(1, "write");
 	} else if (traffic->run) {
 		LIBBPF_OPTS(bpf_test_run_opts, run, .data_in = frame, .data_size_in = length);
 
@@ -159,11 +178,13 @@ int main(int argc, char **argv)
 		traffic.receiver = open_link(traffic.peer, ETH_P_ALL);
 	if (traffic.send)
 		traffic.sender = open_link(traffic.send, 0);
+	else if (traffic.tun)
+		traffic.sender = open_tun(traffic.tun);
 	else if (traffic.run)
 		traffic.program = open_program(traffic.run);
 	else if (!traffic.capture ||
 		 !(traffic.dumper = pcap_dump_open(pcap_open_dead(DLT_EN10MB, 65535), traffic.capture)))
-		errx(2, "give --send, --run, or --write with a file that can be written");
+		errx(2, "give --send, --tun, --run, or --write with a file that can be written");
 	play(&traffic);
 	if (traffic.dumper)
 		pcap_dump_close(traffic.dumper);
