@@ -8,12 +8,19 @@ TEST_PROGRAMS := $(patsubst %.c,$(CHECKED)/%,$(wildcard tests/unit/*.c tests/bpf
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 TEST_LIBS = $(WEIR_LIBS) -lpcap -lcmocka
 
-.PHONY: test test-programs packages demo
+.PHONY: test test-all test-programs packages demo
 
 # Both install first, and only then look for the libraries.
 test: packages
 	$(MAKE) -j$$(nproc) test-programs
 	BUILD=$(BUILD) tests/run
+
+# Also on the other kernels, for arm64, and under the fuzzers, with one count at the end.
+test-all:
+	tests/install-packages build test fuzz vm cross
+	$(MAKE) -j$$(nproc) vm-programs fuzzers cross
+	BUILD=$(BUILD) tests/run tests/unit/*.c tests/bpf/*.c tests/e2e/*.bats tests/cross/*.bats \
+		tests/fuzz/run tests/vm/run
 
 packages:
 	tests/install-packages build test
@@ -30,7 +37,7 @@ $(CHECKED)/user/dataplane/load.o: $(BUILD)/weir.skel.h
 
 $(BUILD)/tested.a: $(TESTED_SOURCES:%.c=$(BUILD)/%.o)
 $(CHECKED)/tested.a: $(TESTED_SOURCES:%.c=$(CHECKED)/%.o)
-$(BUILD)/tested.a $(CHECKED)/tested.a:
+%/tested.a:
 	rm -f $@
 	$(AR) qcsT $@ $^
 

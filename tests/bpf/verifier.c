@@ -12,6 +12,9 @@
 /* The kernel allows a million. Growth should show here before a verifier refuses it. */
 #define MOST_VERIFIED_INSTRUCTIONS 600000
 #define EVERY_FEATURE ((2 * WEIR_SAMPLING - 1) & ~WEIR_DEFAULT_SIZE)
+#ifndef ONLY
+#define ONLY "*" /* The tests to run. */
+#endif
 #define RULES (WEIR_PREFIXES | WEIR_MATCHES)
 
 static const struct weir_shape default_size = {WEIR_DEFAULT_WIDTH_BITS, WEIR_DEFAULT_DEPTH},
@@ -149,6 +152,8 @@ int main(void)
 		cmocka_unit_test(each_feature_loads_alone),
 		cmocka_unit_test(every_set_of_views_loads_and_every_pair_of_features),
 	};
+	cmocka_set_test_filter(ONLY);
+
 	int failures = cmocka_run_group_tests(tests, NULL, NULL);
 
 	printf("# the longest walk of the verifier took %u instructions\n", most_verified);

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# bats file_tags=host-only
 # `make demo` keeps its promises, and leaves nothing behind.
 load common
 

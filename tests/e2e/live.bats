@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# bats file_tags=host-only
 # The live screen of `weir top`, in a real terminal.
 load common
 

@@ -31,6 +31,7 @@ verdicts() { test_run "${@/%/,count=10}" | jq -c '[.flows[].passed]'; }
 	weir explain 12.0.0.1 --json | holds '.verdict == "pass" and .rule == null'
 }
 
+# bats test_tags=host-only
 @test "rules expire in the kernel, and an expired address hides no live network" {
 	weir block 192.0.2.0/24
 	weir allow 192.0.2.7 --for 1s
@@ -42,6 +43,7 @@ verdicts() { test_run "${@/%/,count=10}" | jq -c '[.flows[].passed]'; }
 	rules '.rules[1].expires_in | . > 3500 and . <= 3600'
 }
 
+# bats test_tags=host-only
 @test "a limit passes its rate and a burst, in packets or in bits" {
 	weir block 192.0.2.1 --limit 500pps
 	weir block 192.0.2.2 --limit 4Mbps
@@ -51,6 +53,7 @@ verdicts() { test_run "${@/%/,count=10}" | jq -c '[.flows[].passed]'; }
 	rules --argjson run "$(cat result)" '[.rules[].dropped] == [$run.flows[] | .sent - .passed]'
 }
 
+# bats test_tags=host-only
 @test "a limit is shared by the CPUs" {
 	weir block 192.0.2.1 --limit 1kpps
 	started=$(date +%s%N)
@@ -123,6 +126,7 @@ verdicts() { test_run "${@/%/,count=10}" | jq -c '[.flows[].passed]'; }
 	[[ $(verdicts src=192.0.2.{1,2}) == '[0,10]' ]]
 }
 
+# bats test_tags=host-only
 @test "no packet slips through while a list is replaced again and again" {
 	seq -f '10.0.0.%g' 250 >list
 	weir block --file list
