@@ -24,102 +24,137 @@ WEIR_INLINE void weir_count_frame(struct weir_totals *totals, const struct weir_
 	}
 }
 
-WEIR_INLINE void weir_visit_cell(const struct weir_trip *trip, enum weir_view view, uint32_t piece_index,
-				 uint32_t cell_index, struct weir_arrival *arrival, bool add)
+WEIR_INLINE void weir_visit_cell(struct weir_piece *piece, uint32_t index, struct weir_counts *counts,
+				 bool add)
 {
-	struct weir_piece *piece = WEIR_VIEW_ENTRY(trip->env, cms, view, piece_index);
-
-	if (WEIR_UNLIKELY(!piece))
-		return;
-	struct weir_counts *cell = &piece->cells[cell_index % WEIR_PIECE_CELLS], *least = &arrival->estimate;
+	struct weir_counts *cell = &piece->cells[index % WEIR_PIECE_CELLS];
 
 	if (add) {
-		weir_counts_add(cell, arrival->counts);
+		weir_counts_add(cell, weir_counts_at(counts));
 		return;
 	}
-	least->packets =
-		weir_select(weir_mask_below(cell->packets, least->packets), cell->packets, least->packets);
-	least->bytes = weir_select(weir_mask_below(cell->bytes, least->bytes), cell->bytes, least->bytes);
+	counts->packets =
+		weir_select(weir_mask_below(cell->packets, counts->packets), cell->packets, counts->packets);
+	counts->bytes = weir_select(weir_mask_below(cell->bytes, counts->bytes), cell->bytes, counts->bytes);
 }
 
-/* Adds the arrival to its cell in each row, or else lowers its estimate to the least of them. */
-WEIR_INLINE void weir_visit_cells(const struct weir_trip *trip, enum weir_view view,
-				  struct weir_arrival *arrival, bool add)
+/* Adds `counts` to the hash's cell in each row, or else lowers `counts` to the least of them. */
+WEIR_INLINE void weir_visit_cells(const struct weir_trip *trip, enum weir_view view, uint64_t hash,
+				  struct weir_counts *counts, bool add)
 {
 	if (trip->known_on & WEIR_DEFAULT_SIZE) {
-		struct weir_columns columns = weir_columns_of(arrival->hash, WEIR_DEFAULT_WIDTH_BITS);
+		struct weir_piece *rows[WEIR_DEFAULT_DEPTH];
 
 		_Static_assert(WEIR_DEFAULT_WIDTH_BITS == WEIR_PIECE_BITS, "a row is one piece");
 		WEIR_UNROLL
+		for (uint32_t row = 0; row < WEIR_DEFAULT_DEPTH; row++) {
+			rows[row] = WEIR_VIEW_ENTRY(trip->env, cms, view, row);
+			if (WEIR_UNLIKELY(!rows[row]))
+				return;
+		}
+		WEIR_OPAQUE(hash);
+		struct weir_columns columns = weir_columns_of(hash, WEIR_DEFAULT_WIDTH_BITS);
+
+		WEIR_UNROLL
 		for (uint32_t row = 0; row < WEIR_DEFAULT_DEPTH; row++)
-			weir_visit_cell(trip, view, row, weir_columns_next(&columns), arrival, add);
+			weir_visit_cell(rows[row], weir_columns_next(&columns), counts, add);
 		return;
 	}
 	const struct weir_settings *settings = WEIR_SETTINGS(trip->env);
-	struct weir_columns columns = weir_columns_of(arrival->hash, settings->width_bits);
+	struct weir_columns columns = weir_columns_of(hash, settings->width_bits);
+	struct weir_piece *piece;
 	uint64_t row = 0;
 	uint32_t cell;
 
 next_row:
 	cell = row++ << settings->width_bits | weir_columns_next(&columns);
-	weir_visit_cell(trip, view, cell >> WEIR_PIECE_BITS, cell, arrival, add);
+	piece = WEIR_VIEW_ENTRY(trip->env, cms, view, cell >> WEIR_PIECE_BITS);
+	if (WEIR_LIKELY(piece))
+		weir_visit_cell(piece, cell, counts, add);
 	WEIR_GOTO_IF_BELOW(row, settings->depth, next_row);
 }
 
-WEIR_INLINE void weir_count_arrival(const struct weir_trip *trip, enum weir_view view,
-				    struct weir_arrival *arrival)
+/* Where a packet counts in one view. */
+struct weir_site {
+	uint64_t hash;
+	struct weir_candidates *table;
+};
+
+/* Also starts to fetch the key's bucket and slots, so that their cache misses overlap with all others. */
+WEIR_INLINE struct weir_site weir_locate(const struct weir_trip *trip, enum weir_view view,
+					 const struct weir_packet *packet)
 {
-	weir_visit_cells(trip, view, arrival, true);
+	if (!weir_uses(trip, 1U << view))
+		return (struct weir_site){0};
+	struct weir_key key = weir_view_key(trip->env, packet, view);
+	struct weir_site site = {.table = WEIR_VIEW_ENTRY(trip->env, top, view, trip->cpu)};
 
-	struct weir_candidates *table = WEIR_VIEW_ENTRY(trip->env, top, view, trip->cpu);
+	site.hash = weir_hash(&WEIR_SETTINGS(trip->env)->secret, &key);
+	if (WEIR_LIKELY(site.table))
+		weir_candidates_prefetch(site.table, site.hash);
+	return site;
+}
 
-	if (WEIR_UNLIKELY(table && !weir_candidates_count(table, arrival))) {
-		/* A copy, so that the common case keeps the arrival in registers. */
-		struct weir_arrival contender = *arrival;
+WEIR_INLINE void weir_count_arrival(const struct weir_trip *trip, enum weir_view view,
+				    struct weir_candidates *table, struct weir_arrival *arrival)
+{
+	weir_visit_cells(trip, view, arrival->hash, &arrival->counts, true);
+	WEIR_OPAQUE(arrival->hash);
+	if (WEIR_LIKELY(weir_candidates_count(table, arrival)))
+		return;
+	/* A copy, so that the common case keeps the arrival in registers. */
+	struct weir_arrival contender = *arrival;
 
-		/* Or else every packet would save its columns on the stack, for this rare case. */
-		WEIR_OPAQUE(contender.hash);
-		contender.estimate = (struct weir_counts){INT64_MAX, INT64_MAX};
-		weir_visit_cells(trip, view, &contender, false);
-		weir_candidates_contest(table, &contender);
-	}
+	contender.estimate = (struct weir_counts){INT64_MAX, INT64_MAX};
+	weir_visit_cells(trip, view, contender.hash, &contender.estimate, false);
+	weir_candidates_contest(table, &contender);
 }
 
 WEIR_INLINE void weir_count_view(const struct weir_trip *trip, enum weir_view view,
-				 const struct weir_packet *packet, const struct weir_verdict *verdict)
+				 const struct weir_packet *packet, weir_verdict verdict,
+				 const struct weir_site *site)
 {
-	if (!weir_uses(trip, 1U << view))
+	if (!site->table)
 		return;
 	struct weir_arrival arrival = {
 		.key = weir_view_key(trip->env, packet, view),
+		.hash = site->hash,
 		.counts = {packet->segments, packet->length},
 		.typical_length = trip->totals->typical_length,
-		.standing = verdict->exempt_views >> view & 1,
-		.muted = verdict->muted_views >> view & 1,
+		.standing = (verdict & WEIR_EXEMPT_IN(view)) / WEIR_EXEMPT_IN(view),
+		.muted = (verdict & WEIR_MUTED_IN(view)) / WEIR_MUTED_IN(view),
 		.epoch = trip->now >> WEIR_EPOCH_SHIFT,
 	};
 
-	arrival.hash = weir_hash(&WEIR_SETTINGS(trip->env)->secret, &arrival.key);
 	if (packet->segments > 1 && arrival.standing == WEIR_EVIDENCE) {
 		/* An aggregate proves its bytes and one packet. The other segments are a guess. */
 		struct weir_arrival guess = arrival;
 
 		guess.counts = (struct weir_counts){packet->segments - 1, 0};
 		guess.standing = WEIR_EXEMPT;
-		weir_count_arrival(trip, view, &guess);
+		weir_count_arrival(trip, view, site->table, &guess);
 		arrival.counts.packets = 1;
 	}
-	weir_count_arrival(trip, view, &arrival);
+	weir_count_arrival(trip, view, site->table, &arrival);
 }
 
+WEIR_INLINE void weir_locate_and_count_view(const struct weir_trip *trip, enum weir_view view,
+					    const struct weir_packet *packet, weir_verdict verdict)
+{
+	struct weir_site site = weir_locate(trip, view, packet);
+
+	weir_count_view(trip, view, packet, verdict, &site);
+}
+
+/* The default views are located early. The registers and the stack have no room for more. */
 WEIR_INLINE void weir_count(const struct weir_trip *trip, const struct weir_packet *packet,
-			    const struct weir_verdict *verdict)
+			    weir_verdict verdict, const struct weir_site *src, const struct weir_site *net)
 {
 	weir_count_frame(trip->totals, packet);
 	weir_distinct_add(&trip->totals->sources, &packet->source);
-	weir_count_view(trip, WEIR_VIEW_SRC, packet, verdict);
-	weir_count_view(trip, WEIR_VIEW_NET, packet, verdict);
-	weir_count_view(trip, WEIR_VIEW_SPORT, packet, verdict);
-	weir_count_view(trip, WEIR_VIEW_DPORT, packet, verdict);
-	weir_count_view(trip, WEIR_VIEW_DST, packet, verdict);
+	weir_count_view(trip, WEIR_VIEW_SRC, packet, verdict, src);
+	weir_count_view(trip, WEIR_VIEW_NET, packet, verdict, net);
+	weir_locate_and_count_view(trip, WEIR_VIEW_SPORT, packet, verdict);
+	weir_locate_and_count_view(trip, WEIR_VIEW_DPORT, packet, verdict);
+	weir_locate_and_count_view(trip, WEIR_VIEW_DST, packet, verdict);
 }

@@ -48,7 +48,7 @@ WEIR_INLINE struct weir_conviction *weir_find_conviction(weir_env *env, enum wei
 
 /* Returns true where the view's conviction refuses the packet, enforced or not. */
 WEIR_INLINE bool weir_judge_view(const struct weir_trip *trip, enum weir_view view,
-				 const struct weir_packet *packet, struct weir_verdict *verdict)
+				 const struct weir_packet *packet, weir_verdict *verdict)
 {
 	if (!weir_uses(trip, WEIR_CONVICTS(view)))
 		return false;
@@ -63,8 +63,7 @@ WEIR_INLINE bool weir_judge_view(const struct weir_trip *trip, enum weir_view vi
 	if (!usage)
 		return false;
 	weir_counts_add(&usage->offered, (struct weir_counts){1, packet->length});
-	verdict->muted_views |= 1U << view;
-	verdict->exempt_views |= 1U << view;
+	*verdict |= WEIR_MUTED_IN(view) | WEIR_EXEMPT_IN(view);
 	if (conviction->action == WEIR_ACTION_LIMIT) {
 		bool regular =
 			!(WEIR_SOURCE_VIEWS >> view & 1) && weir_meet_source(trip, packet, conviction->onset);
@@ -74,23 +73,22 @@ WEIR_INLINE bool weir_judge_view(const struct weir_trip *trip, enum weir_view vi
 			return false;
 	}
 	/* What one source's rule stops is no evidence against its neighbours. */
-	verdict->exempt_views |= WEIR_ALL_VIEWS << view;
+	*verdict |= WEIR_EXEMPT_FROM(view);
 	if (conviction->enforced) {
-		verdict->drop = true;
+		*verdict |= WEIR_DROP;
 		usage->dropped += packet->segments;
 		trip->totals->dropped[conviction->origin % WEIR_ORIGINS] += packet->segments;
 	}
 	return true;
 }
 
-WEIR_INLINE struct weir_verdict weir_judge(const struct weir_trip *trip, const struct weir_packet *packet)
+WEIR_INLINE weir_verdict weir_judge(const struct weir_trip *trip, const struct weir_packet *packet)
 {
 	enum weir_ruling ruling = packet->neighbourly ? WEIR_RULING_PASS : weir_rule_on(trip, packet);
-	struct weir_verdict verdict = {0};
+	weir_verdict verdict = 0;
 
 	if (ruling != WEIR_RULING_OPEN)
-		return (struct weir_verdict){.drop = ruling == WEIR_RULING_DROP,
-					     .exempt_views = WEIR_ALL_VIEWS};
+		return WEIR_EXEMPT_FROM(WEIR_VIEW_SRC) | (ruling == WEIR_RULING_DROP ? WEIR_DROP : 0);
 	if (weir_judge_view(trip, WEIR_VIEW_SRC, packet, &verdict) ||
 	    weir_judge_view(trip, WEIR_VIEW_NET, packet, &verdict) ||
 	    weir_judge_view(trip, WEIR_VIEW_SPORT, packet, &verdict) ||
@@ -98,7 +96,7 @@ WEIR_INLINE struct weir_verdict weir_judge(const struct weir_trip *trip, const s
 	    weir_judge_view(trip, WEIR_VIEW_DST, packet, &verdict))
 		return verdict;
 	/* What falls under a limit may be the flood, which must not teach. */
-	if (!verdict.muted_views)
+	if (!verdict)
 		weir_meet_source(trip, packet, 0);
 	return verdict;
 }

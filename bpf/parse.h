@@ -208,6 +208,15 @@ WEIR_INLINE bool weir_parse_common_transport(const uint8_t *header, const uint8_
 	return true;
 }
 
+/* Returns false for a frame that may be an aggregate. */
+WEIR_INLINE bool weir_measure_common(const struct weir_trip *trip, uint64_t claimed,
+				     struct weir_packet *packet)
+{
+	packet->length = weir_frame_length(trip->env, claimed);
+	packet->segments = 1;
+	return !weir_uses(trip, WEIR_AGGREGATES) || packet->length <= WEIR_SMALLEST_MTU;
+}
+
 WEIR_INLINE bool weir_parse_common_ipv4(const struct weir_trip *trip, const uint8_t *ip, uint64_t offset,
 					struct weir_packet *packet)
 {
@@ -224,8 +233,7 @@ WEIR_INLINE bool weir_parse_common_ipv4(const struct weir_trip *trip, const uint
 			return false;
 	}
 	weir_decode_ipv4(ip, packet);
-	packet->length = weir_frame_length(trip->env, offset + weir_load16(ip + 2));
-	return true;
+	return weir_measure_common(trip, offset + weir_load16(ip + 2), packet);
 }
 
 WEIR_INLINE bool weir_parse_common_ipv6(const struct weir_trip *trip, const uint8_t *ip, uint64_t offset,
@@ -240,22 +248,28 @@ WEIR_INLINE bool weir_parse_common_ipv6(const struct weir_trip *trip, const uint
 	    !weir_parse_common_transport(ip + WEIR_IPV6_BYTES, end, ip[6], packet))
 		return false;
 	weir_decode_ipv6(ip, packet);
-	packet->length = weir_frame_length(trip->env, offset + WEIR_IPV6_BYTES + weir_load16(ip + 4));
-	return true;
+	return weir_measure_common(trip, offset + WEIR_IPV6_BYTES + weir_load16(ip + 4), packet);
 }
+
+enum weir_common {
+	WEIR_UNCOMMON, /* The frame needs weir_parse_any(). */
+	WEIR_COMMON_IPV4,
+	WEIR_COMMON_IPV6,
+};
 
 /*
  * Parses in place what nearly all frames are: plain IP behind at most one tag. It fills only the
- * fields that some feature reads. Returns false for a frame that needs weir_parse_any().
+ * fields that some feature reads.
  */
-WEIR_INLINE bool weir_parse_common(const struct weir_trip *trip, struct weir_packet *packet)
+WEIR_INLINE enum weir_common weir_parse_common(const struct weir_trip *trip, struct weir_packet *ipv4,
+					       struct weir_packet *ipv6)
 {
 	const uint8_t *frame = weir_frame_start(trip->env);
 	uint64_t offset = 0;
 	uint32_t type;
 
 	if (WEIR_UNLIKELY(frame + WEIR_ETHERNET_BYTES + 4 > weir_frame_end(trip->env)))
-		return false;
+		return WEIR_UNCOMMON;
 	if (weir_uses(trip, WEIR_RAW_IP)) {
 		type = weir_type_of_version(frame[0]);
 	} else {
@@ -266,12 +280,10 @@ WEIR_INLINE bool weir_parse_common(const struct weir_trip *trip, struct weir_pac
 			offset += 4;
 		}
 	}
-	*packet = (struct weir_packet){.segments = 1};
-	if (WEIR_LIKELY(type == WEIR_ETH_IPV4)) {
-		if (!weir_parse_common_ipv4(trip, frame + offset, offset, packet))
-			return false;
-	} else if (type != WEIR_ETH_IPV6 || !weir_parse_common_ipv6(trip, frame + offset, offset, packet)) {
-		return false;
-	}
-	return !weir_uses(trip, WEIR_AGGREGATES) || packet->length <= WEIR_SMALLEST_MTU;
+	if (WEIR_LIKELY(type == WEIR_ETH_IPV4))
+		return weir_parse_common_ipv4(trip, frame + offset, offset, ipv4) ? WEIR_COMMON_IPV4
+										  : WEIR_UNCOMMON;
+	return type == WEIR_ETH_IPV6 && weir_parse_common_ipv6(trip, frame + offset, offset, ipv6)
+		       ? WEIR_COMMON_IPV6
+		       : WEIR_UNCOMMON;
 }

@@ -6,20 +6,22 @@
 #include "parse.h"
 #include "sample.h"
 
-WEIR_INLINE bool weir_judge_and_count(const struct weir_trip *trip, const struct weir_packet *packet)
+WEIR_INLINE bool weir_judge_and_count(struct weir_trip *trip, const struct weir_packet *packet)
 {
-	struct weir_verdict verdict = weir_judge(trip, packet);
+	trip->now = weir_now(trip->env);
+	trip->cpu = weir_cpu(trip->env);
+	trip->totals = WEIR_ENTRY(trip->env, totals, trip->cpu);
+	if (WEIR_UNLIKELY(!trip->totals))
+		return false;
+	struct weir_site src = weir_locate(trip, WEIR_VIEW_SRC, packet),
+			 net = weir_locate(trip, WEIR_VIEW_NET, packet);
+	weir_verdict verdict = weir_judge(trip, packet);
 
 	/* Or else older verifiers walk the counting once for each verdict that there can be. */
-	if (weir_uses(trip, WEIR_CONVICTS_ANY | WEIR_PREFIXES | WEIR_MATCHES)) {
-		uint64_t unknown = packet->source.high >> 32;
-
-		verdict.drop = weir_forget(verdict.drop, unknown);
-		verdict.exempt_views = weir_forget(verdict.exempt_views, unknown);
-		verdict.muted_views = weir_forget(verdict.muted_views, unknown);
-	}
-	weir_count(trip, packet, &verdict);
-	return verdict.drop;
+	if ((~trip->known | trip->known_on) & (WEIR_CONVICTS_ANY | WEIR_PREFIXES | WEIR_MATCHES))
+		verdict = weir_forget(verdict, packet->source.high >> 32);
+	weir_count(trip, packet, verdict, &src, &net);
+	return verdict & WEIR_DROP;
 }
 
 /* Returns false for a frame that has no IP header, which only the totals count. */
@@ -48,25 +50,17 @@ WEIR_INLINE bool weir_parse_rare(const struct weir_trip *trip, struct weir_packe
 WEIR_INLINE bool weir_drops_frame(weir_env *env, uint64_t known, uint64_t known_on)
 {
 	struct weir_trip trip = {.env = env, .known = known, .known_on = known_on};
-	struct weir_packet packet;
+	struct weir_packet ipv4 = {0}, other = {0};
 
 	if (weir_uses(&trip, WEIR_SAMPLING))
 		weir_sample(env);
-	/* Rare frames rejoin this path. A second copy below it would not fit in 512 bytes of stack. */
-	if (WEIR_UNLIKELY(!weir_parse_common(&trip, &packet)) && !weir_parse_rare(&trip, &packet))
+	enum weir_common common = weir_parse_common(&trip, &ipv4, &other);
+
+	/* A copy of the path of its own, which does no arithmetic on the words that IPv4 lacks. */
+	if (WEIR_LIKELY(common == WEIR_COMMON_IPV4))
+		return weir_judge_and_count(&trip, &ipv4);
+	/* Rare frames join IPv6. A third copy, in a function, would not fit in 512 bytes of stack. */
+	if (WEIR_UNLIKELY(common == WEIR_UNCOMMON) && !weir_parse_rare(&trip, &other))
 		return false;
-	trip.now = weir_now(env);
-	trip.cpu = weir_cpu(env);
-	trip.totals = WEIR_ENTRY(env, totals, trip.cpu);
-	if (WEIR_UNLIKELY(!trip.totals))
-		return false;
-	if (packet.source.family == WEIR_IPV6) {
-		packet.destination.family = WEIR_IPV6;
-		return weir_judge_and_count(&trip, &packet);
-	}
-	/* Spelled out, so that this copy of the path does no arithmetic on the words that IPv4 lacks. */
-	packet.source = weir_key_of_word(packet.source.high >> 32);
-	packet.destination = weir_key_of_word(packet.destination.high >> 32);
-	packet.neighbourly = false;
-	return weir_judge_and_count(&trip, &packet);
+	return weir_judge_and_count(&trip, &other);
 }

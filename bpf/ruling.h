@@ -153,12 +153,14 @@ WEIR_INLINE enum weir_ruling weir_rule_on(const struct weir_trip *trip, const st
 	if (!weir_uses(trip, WEIR_PREFIXES | WEIR_MATCHES))
 		return WEIR_RULING_OPEN;
 	struct weir_chains chains = weir_chains_of(trip, packet);
-	uint32_t any = 0, several = 0;
+	uint32_t any = chains.heads[WEIR_CHAIN_SOURCE], several = 0;
 
-	WEIR_UNROLL
-	for (int chain = 0; chain < WEIR_CHAINS; chain++) {
-		several |= (uint32_t)(weir_mask_below(0, any) & chains.heads[chain]);
-		any |= chains.heads[chain];
+	if (weir_uses(trip, WEIR_MATCHES)) {
+		WEIR_UNROLL
+		for (int chain = 0; chain < WEIR_CHAIN_SOURCE; chain++) {
+			several |= (uint32_t)(weir_mask_below(0, any) & chains.heads[chain]);
+			any |= chains.heads[chain];
+		}
 	}
 	if (WEIR_LIKELY(!any))
 		return WEIR_RULING_OPEN;

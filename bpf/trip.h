@@ -4,10 +4,13 @@
 #include "weir/layout.h"
 #include "weir/packet.h"
 
-struct weir_verdict {
-	uint32_t drop;
-	uint32_t exempt_views, muted_views;
-};
+/* A set of the flags below. One word, so that it stays in one register. */
+typedef uint64_t weir_verdict;
+
+#define WEIR_DROP 1ULL
+#define WEIR_EXEMPT_IN(view) (1ULL << (4 + (view)))
+#define WEIR_EXEMPT_FROM(view) ((WEIR_ALL_VIEWS >> (view)) * WEIR_EXEMPT_IN(view))
+#define WEIR_MUTED_IN(view) (1ULL << (16 + (view)))
 
 /* One packet's trip. A program compiled for known features never looks the others up. */
 struct weir_trip {

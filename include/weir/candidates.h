@@ -23,6 +23,12 @@
  */
 #define WEIR_MUTED_SLOTS 2
 #define WEIR_MUTED_VOTE_SHIFT 12
+/*
+ * A newcomer gets one vote for free for each 4 that came before it in this epoch. That makes contests
+ * rare in a fast flood, in which any key that can hold a slot wins one soon enough all the same.
+ */
+#define WEIR_CHURN_SHIFT 2
+#define WEIR_MOST_CHURN 63
 /* Strays are not worth the archive's cache lines. */
 #define WEIR_ARCHIVE_MIN_PACKETS 4
 #define WEIR_ARCHIVE_MIN_BYTES 4096
@@ -43,7 +49,8 @@ struct weir_bucket {
 	uint64_t due;
 	uint16_t epoch;
 	/* Bit 1 + n: slot n's key is muted. Bit 0: the muted have their share, and no other one may vote. */
-	uint16_t muted;
+	uint8_t muted;
+	uint8_t churn;	  /* Changes of holder in this epoch. */
 	uint32_t version; /* Odd while keys move. A reader that sees it change reads again. */
 };
 
@@ -120,6 +127,18 @@ WEIR_INLINE uint64_t weir_votes_of(const struct weir_counts *counts, uint64_t ty
 	return counts->packets * typical_length + counts->bytes;
 }
 
+/* BPF has no prefetch, but nothing waits for a load whose value is not used. */
+WEIR_INLINE void weir_candidates_prefetch(const struct weir_candidates *table, uint64_t hash)
+{
+	const struct weir_slot *slots = &table->slots[weir_slot_index(weir_bucket_of(hash), 0)];
+
+	(void)WEIR_READ(table->buckets[weir_bucket_of(hash)].tags);
+	WEIR_OPAQUE(slots);
+	WEIR_UNROLL
+	for (int seat = 0; seat < WEIR_SLOTS; seat++)
+		(void)WEIR_READ(slots[seat].high);
+}
+
 /*
  * Counts an arrival that changes no slot's holder, or returns false and changes nothing. Whether a
  * key holds a slot is a coin toss on real traffic, so no branch here depends on it.
@@ -171,6 +190,7 @@ WEIR_INLINE void weir_bucket_age(struct weir_bucket *bucket, uint16_t epoch, uin
 		bucket->votes[1 + slot] >>= halvings;
 	*against >>= halvings;
 	bucket->epoch = epoch;
+	bucket->churn = 0;
 }
 
 WEIR_INLINE uint64_t weir_bucket_count_muted(const struct weir_bucket *bucket)
@@ -253,7 +273,8 @@ WEIR_INLINE void weir_candidates_admit(struct weir_candidates *table, uint64_t h
 		weir_candidates_archive(table, home, &leaver, arrival->typical_length);
 	}
 	bucket->tags ^= (old_tag ^ weir_tag_of(arrival)) << seat * 16;
-	bucket->votes[1 + seat] = 0;
+	bucket->churn += weir_mask_below(bucket->churn, WEIR_MOST_CHURN) & 1;
+	bucket->votes[1 + seat] = (bucket->churn >> WEIR_CHURN_SHIFT) * 2 * arrival->typical_length;
 	slot->high = arrival->key.high;
 	slot->low = arrival->key.low;
 	slot->held[WEIR_EVIDENCE] = slot->held[WEIR_EXEMPT] = (struct weir_counts){0};
