@@ -12,7 +12,7 @@ milliseconds() {
 # row TITLE OURS [THEIRS]
 row() {
 	printf '%-44s%9.1f ms' "$1" "$2"
-	(($# < 3)) || printf '%11.1f ms%8.1fx' "$3" "$(awk "BEGIN { print $3 / $2 }")"
+	[[ -z ${3:-} ]] || printf '%11.1f ms%8.1fx' "$3" "$(awk "BEGIN { print $3 / $2 }")"
 	echo
 }
 
@@ -39,12 +39,12 @@ many_cpus 256 | while IFS=$'\t' read -r title time; do row "$title" "$time"; don
 for entries in 1000 100000 1000000; do
 	random_list $entries >list
 	nft_set list >list.nft
-	runs=$((entries > 100000 ? 1 : 5))
-	row "load a list of $entries" "$(milliseconds 5 'weir block --file list')" "$(milliseconds $runs 'nft -f list.nft')"
-	row '  block one more' "$(milliseconds 5 'weir block 240.0.0.1')" \
-		"$(milliseconds $runs 'nft add element inet bench bad { 240.0.0.1 }' 'nft -f list.nft')"
-	row '  list the rules' "$(milliseconds 5 'weir rules')" "$(milliseconds $runs 'nft --terse list ruleset')"
-	row '  explain' "$(milliseconds 5 'weir explain 240.0.0.1')" "$(milliseconds $runs 'nft get element inet bench bad { 240.0.0.1 }')"
+	# With a million elements, each of nftables' other jobs takes minutes.
+	theirs() { ((entries > 100000)) || milliseconds 3 "$@"; }
+	row "load a list of $entries" "$(milliseconds 5 'weir block --file list')" "$(milliseconds 1 'nft -f list.nft')"
+	row '  explain' "$(milliseconds 5 'weir explain 240.0.0.1')" "$(theirs "nft get element inet bench bad { $(head -2 list | tail -1) }")"
+	row '  block one more' "$(milliseconds 5 'weir block 240.0.0.1')" "$(theirs 'nft add element inet bench bad { 240.0.0.1 }' 'nft -f list.nft')"
+	row '  list the rules' "$(milliseconds 5 'weir rules')" "$(theirs 'nft --terse list ruleset')"
 	row '  remove the list' "$(milliseconds 5 'weir remove --name list' 'weir block --file list')" \
-		"$(milliseconds $runs 'nft flush set inet bench bad' 'nft -f list.nft')"
+		"$(theirs 'nft flush set inet bench bad' 'nft -f list.nft')"
 done

@@ -9,7 +9,7 @@
 #include "support/heap.h"
 #include "support/random.h"
 
-#define PACKETS_A_CPU 20000
+#define PACKETS_A_CPU 5000
 
 static void ignore(void *state, const struct weir_event *event)
 {
@@ -46,7 +46,7 @@ int main(int argc, char **argv)
 		errx(2, "usage: many_cpus COUNT");
 	heap_open(&planes, cpus, &(struct weir_wishes){0});
 	weir_warden_init(&warden, &policy, &planes, ignore, NULL);
-	for (int tick = 0; tick < 3; tick++) {
+	for (int tick = 0; tick < 12; tick++) {
 		count_traffic(&planes, &random);
 		planes.items->clock += WEIR_TICK;
 		started = weir_monotonic_time();

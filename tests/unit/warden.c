@@ -193,6 +193,18 @@ static void top_still_shows_a_convicted_source(void **state)
 	assert_int_equal(report.items->at_most.packets, 20000);
 }
 
+static void a_busy_warden_still_convicts_a_key_that_is_just_over(void **state)
+{
+	WEIR_CLEANUP(end) struct trial trial = {0};
+
+	begin(&trial, 8, (struct weir_shape){0}, WORDS("5kpps"));
+	play(&trial,
+	     WORDS("src=10.0.0.0,rotate=1500,count=600000,pps=300000",
+		   "src=192.0.2.7,count=7725,pps=5150,start=500ms", "src=192.0.2.8,count=10000,pps=5000"));
+	assert_int_equal(convicted_in(&trial, "192.0.2.7"), 1);
+	assert_int_equal(trial.triggers.count, 1);
+}
+
 static void the_narrowest_limit_applies(void **state)
 {
 	WEIR_CLEANUP(end) struct trial trial = {0};
@@ -310,6 +322,7 @@ int main(void)
 		cmocka_unit_test(a_rule_lasts_as_long_as_the_excess),
 		cmocka_unit_test(one_source_does_not_convict_its_network),
 		cmocka_unit_test(top_still_shows_a_convicted_source),
+		cmocka_unit_test(a_busy_warden_still_convicts_a_key_that_is_just_over),
 		cmocka_unit_test(the_narrowest_limit_applies),
 		cmocka_unit_test(regulars_get_through_a_syn_flood),
 		cmocka_unit_test(a_flood_that_repeats_its_sources_teaches_nothing),

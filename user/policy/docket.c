@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/keymap.h"
 
 /* Entries beyond the cap, so that a freed one rests before its reuse. */
 #define SPARE_ENTRIES 256
@@ -19,7 +18,7 @@ static int grow(struct weir_plane *plane, uint32_t entries)
 	WEIR_TRY(weir_plane_replace(plane, WEIR_ARRAY_convicts, entries));
 	WEIR_TRY(weir_plane_replace(plane, WEIR_ARRAY_usage, (size_t)entries * plane->cpus));
 	plane->settings.conviction_stride = entries;
-	WEIR_PLANE_ARRAY(plane, docket)->secret = weir_secret_of(weir_random_seed());
+	WEIR_PLANE_ARRAY(plane, docket)->secret = weir_secret_of(weir_mix(plane->settings.seed));
 	if (!stride)
 		return 0;
 	*WEIR_PLANE_ARRAY(plane, docket) = *WEIR_PLANE_ARRAY(&old, docket);

@@ -5,6 +5,9 @@
 #include "base/error.h"
 #include "policy/regulars.h"
 
+/* A busy warden may overlook the ticks in which a key sends less than one such part of its limit. */
+#define NOTABLE_PARTS 16
+
 struct hearing {
 	struct weir_warden *warden;
 	enum weir_view view;
@@ -33,6 +36,29 @@ static struct weir_normal *normal_of(const struct weir_warden *warden, const str
 	return limit ? warden->normals.items[limit - warden->policy.limits.items] : NULL;
 }
 
+static uint64_t stricter(uint64_t a, uint64_t b)
+{
+	return a && b ? weir_min(a, b) : a | b;
+}
+
+static struct weir_rate stricter_rate(struct weir_rate a, struct weir_rate b)
+{
+	return (struct weir_rate){stricter(a.packets, b.packets), stricter(a.bits, b.bits)};
+}
+
+/* What a key sends in a tick at a small part of the view's strictest limit. */
+static struct weir_counts find_notable(const struct weir_policy *policy, enum weir_view view)
+{
+	const uint64_t parts = NOTABLE_PARTS * WEIR_SECOND / WEIR_TICK;
+	struct weir_rate strictest = {WEIR_MOST_PPS, WEIR_MOST_BPS};
+
+	WEIR_EACH(limit, &policy->limits)
+		if (limit->view == view)
+			strictest = stricter_rate(stricter_rate(strictest, limit->rate),
+						  limit->factor > 0 ? policy->floor : strictest);
+	return (struct weir_counts){strictest.packets / parts, strictest.bits / 8 / parts};
+}
+
 /* What a limit has learned stays with its scope. */
 static void take_policy(struct weir_warden *warden, const struct weir_policy *policy)
 {
@@ -52,9 +78,11 @@ static void take_policy(struct weir_warden *warden, const struct weir_policy *po
 		free(*normal);
 	free(old.normals.items);
 	weir_policy_free(&old.policy);
-	WEIR_EACH_VIEW(view)
+	WEIR_EACH_VIEW(view) {
+		warden->notable[view] = find_notable(policy, view);
 		WEIR_EACH(suspect, &warden->windows[view].suspects)
 			suspect->limit_known = false;
+	}
 }
 
 /* A watch notices by itself when its place has come to another plane, and starts over. */
@@ -107,11 +135,6 @@ static void note_peak(struct weir_peak *peak, const struct weir_key *key, struct
 	}
 }
 
-static uint64_t stricter(uint64_t a, uint64_t b)
-{
-	return a && b ? weir_min(a, b) : a | b;
-}
-
 bool weir_warden_charge(const struct weir_warden *warden, const struct weir_limit *limit,
 			const struct weir_key *key, struct weir_counts counts, struct weir_conviction *charge)
 {
@@ -119,8 +142,7 @@ bool weir_warden_charge(const struct weir_warden *warden, const struct weir_limi
 	struct weir_rate learned =
 		normal ? weir_normal_allowance(normal, limit->factor, warden->policy.floor, counts)
 		       : (struct weir_rate){0};
-	struct weir_rate rate = {stricter(limit->rate.packets, learned.packets),
-				 stricter(limit->rate.bits, learned.bits)};
+	struct weir_rate rate = stricter_rate(limit->rate, learned);
 
 	if (!weir_rate_exceeded(rate, counts, WEIR_SECOND))
 		return false;
@@ -225,7 +247,8 @@ void weir_warden_tick(struct weir_warden *warden)
 		warden->windows[hearing.view].touched.count = 0;
 		for (size_t i = 0; i < warden->posts.count; i++)
 			weir_watch_read(&warden->posts.items[i].watches[hearing.view],
-					&warden->court.planes->items[i], hearing.view, hear, &hearing);
+					&warden->court.planes->items[i], hearing.view,
+					warden->notable[hearing.view], hear, &hearing);
 	}
 	/* Read after the tables, so that the window is at most a second long however slow this process is. */
 	uint64_t now = now_of(warden);

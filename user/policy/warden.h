@@ -23,6 +23,7 @@ struct weir_warden {
 	struct weir_court court;
 	WEIR_VECTOR(struct weir_post) posts;	   /* One a plane. */
 	WEIR_VECTOR(struct weir_normal *) normals; /* One a limit; NULL where it is a fixed rate. */
+	struct weir_counts notable[WEIR_VIEWS];
 	struct weir_window windows[WEIR_VIEWS];
 	struct weir_peak peaks[WEIR_VIEWS];
 	uint64_t last_tick, next_tick, second_started;

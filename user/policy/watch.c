@@ -4,6 +4,10 @@
 
 #include "base/error.h"
 
+/* The bar rises while a reading reports more keys than this, and falls when it reports few. */
+#define MANY_KEYS 512
+#define TAG_SUMS 1024
+
 struct seat {
 	uint64_t high, low;
 	uint64_t base; /* Tells one tenure of a key from the next. */
@@ -17,8 +21,17 @@ struct weir_watched_cpu {
 	struct seat seats[WEIR_BUCKETS][WEIR_SLOTS];
 };
 
-static void compare_bucket(const struct weir_bucket_copy *now, const struct weir_bucket *before,
-			   struct seat *seats, weir_evidence_sink *sink, void *state)
+struct reading {
+	weir_evidence_sink *sink;
+	void *state;
+	struct weir_counts bar, reported;
+	size_t keys;
+	/* Keys that share a sum clear the bar together, which does no harm. */
+	struct weir_counts sums[TAG_SUMS];
+};
+
+static void compare_bucket(struct weir_watch *watch, const struct weir_bucket_copy *now,
+			   const struct weir_bucket *before, struct seat *seats)
 {
 	/* Each change of holder adds two. */
 	bool churning = now->bucket.version - before->version > 2;
@@ -31,44 +44,67 @@ static void compare_bucket(const struct weir_bucket_copy *now, const struct weir
 			      memcmp(&seat, &seats[i], offsetof(struct seat, evidence)) == 0;
 		struct weir_counts fresh =
 			stayed ? weir_counts_since(seat.evidence, seats[i].evidence) : seat.evidence;
-		struct weir_key key = weir_slot_key(slot, tag);
 
 		seats[i] = seat;
 		/* A flood's strays would swell the window, and one packet less is still a lower bound. */
-		if (sink && tag && (fresh.packets > (churning && !stayed) || (stayed && fresh.bytes)))
-			sink(state, &key, fresh);
+		if (tag && (fresh.packets > (churning && !stayed) || (stayed && fresh.bytes)))
+			*WEIR_PUSH(&watch->sightings) =
+				(struct weir_sighting){weir_slot_key(slot, tag), fresh, tag};
 	}
 }
 
-static int read_cpu(struct weir_watched_cpu *cpu, const struct weir_candidates *table,
-		    weir_evidence_sink *sink, void *state)
+static void read_bucket(struct weir_watch *watch, const struct weir_candidates *tables, uint32_t home)
 {
-	for (uint32_t home = 0; home < WEIR_BUCKETS; home++) {
+	watch->sightings.count = 0;
+	WEIR_EACH(index, &watch->busy) {
+		struct weir_watched_cpu *cpu = watch->cpus[*index];
 		struct weir_bucket_copy copy;
 
 		/* Any evidence changes the votes, so a bucket that looks the same has none. */
-		if (memcmp(&table->buckets[home], &cpu->buckets[home], sizeof(struct weir_bucket)) == 0)
+		if (memcmp(&tables[*index].buckets[home], &cpu->buckets[home], sizeof(struct weir_bucket)) ==
+		    0)
 			continue;
-		WEIR_TRY(weir_bucket_copy(table, home, false, &copy));
-		compare_bucket(&copy, &cpu->buckets[home], cpu->seats[home], sink, state);
+		if (weir_bucket_copy(&tables[*index], home, false, &copy)) {
+			/* What could not be read would later pass for new, so the watch starts over. */
+			watch->identity = 0;
+			continue;
+		}
+		compare_bucket(watch, &copy, &cpu->buckets[home], cpu->seats[home]);
 		cpu->buckets[home] = copy.bucket;
 	}
-	return 0;
 }
 
-void weir_watch_read(struct weir_watch *watch, struct weir_plane *plane, enum weir_view view,
-		     weir_evidence_sink *sink, void *state)
+static bool clears_bar(const struct reading *reading, const struct weir_counts *sum)
 {
-	const struct weir_candidates *tables = weir_plane_array(plane, WEIR_ARRAY_top_src + view);
-	const struct weir_totals *totals = WEIR_PLANE_ARRAY(plane, totals);
-	uint32_t identity = plane->stores[WEIR_ARRAY_top_src + view].identity;
+	return sum->packets >= reading->bar.packets || sum->bytes >= reading->bar.bytes;
+}
 
-	if (identity != watch->identity) {
-		weir_watch_free(watch);
-		*watch = (struct weir_watch){identity, plane->cpus, weir_calloc(plane->cpus, sizeof(void *))};
-		sink = NULL;
+/* By each key's sum over the CPUs, so that a key cannot stay under the bar by spreading over them. */
+static void report_bucket(const struct weir_watch *watch, struct reading *reading)
+{
+	WEIR_EACH(sighting, &watch->sightings)
+		weir_counts_add(&reading->sums[sighting->tag % TAG_SUMS], sighting->counts);
+	WEIR_EACH(sighting, &watch->sightings) {
+		const struct weir_counts *sum = &reading->sums[sighting->tag % TAG_SUMS];
+
+		if (clears_bar(reading, sum))
+			reading->sink(reading->state, &sighting->key, sighting->counts);
 	}
-	for (uint32_t i = 0; tables && i < watch->cpu_count; i++) {
+	WEIR_EACH(sighting, &watch->sightings) {
+		struct weir_counts *sum = &reading->sums[sighting->tag % TAG_SUMS];
+
+		if (sum->packets && clears_bar(reading, sum)) {
+			weir_counts_add(&reading->reported, *sum);
+			reading->keys++;
+		}
+		*sum = (struct weir_counts){0};
+	}
+}
+
+static void find_busy_cpus(struct weir_watch *watch, const struct weir_totals *totals)
+{
+	watch->busy.count = 0;
+	for (uint32_t i = 0; i < watch->cpu_count; i++) {
 		uint64_t frames = WEIR_READ(totals[i].frames.packets);
 
 		if (!watch->cpus[i] && frames)
@@ -80,10 +116,52 @@ void weir_watch_read(struct weir_watch *watch, struct weir_plane *plane, enum we
 			continue;
 		cpu->settled = frames == cpu->frames;
 		cpu->frames = frames;
-		/* What could not be read would later pass for new, so the watch starts over. */
-		if (read_cpu(cpu, &tables[i], sink, state))
-			watch->identity = 0;
+		*WEIR_PUSH(&watch->busy) = i;
 	}
+}
+
+static void move_bar(struct weir_watch *watch, const struct reading *reading, struct weir_counts notable)
+{
+	if (reading->keys < MANY_KEYS / 4) {
+		watch->bar = (struct weir_counts){watch->bar.packets / 2, watch->bar.bytes / 2};
+	} else if (reading->keys > MANY_KEYS) {
+		uint64_t packets = 2 * reading->bar.packets + 1;
+		uint64_t bytes = weir_max(2 * reading->bar.bytes,
+					  packets * (reading->reported.bytes / reading->reported.packets));
+
+		watch->bar = (struct weir_counts){weir_min(packets, notable.packets),
+						  weir_min(bytes, notable.bytes)};
+	}
+}
+
+void weir_watch_read(struct weir_watch *watch, struct weir_plane *plane, enum weir_view view,
+		     struct weir_counts notable, weir_evidence_sink *sink, void *state)
+{
+	const struct weir_candidates *tables = weir_plane_array(plane, WEIR_ARRAY_top_src + view);
+	uint32_t identity = plane->stores[WEIR_ARRAY_top_src + view].identity;
+	bool baseline = identity != watch->identity;
+
+	if (baseline) {
+		weir_watch_free(watch);
+		*watch = (struct weir_watch){identity, plane->cpus, weir_calloc(plane->cpus, sizeof(void *))};
+	}
+	if (tables)
+		find_busy_cpus(watch, WEIR_PLANE_ARRAY(plane, totals));
+	if (!watch->busy.count) {
+		watch->bar = (struct weir_counts){0};
+		return;
+	}
+	struct reading reading = {
+		sink,
+		state,
+		{weir_min(watch->bar.packets, notable.packets), weir_min(watch->bar.bytes, notable.bytes)}};
+
+	for (uint32_t home = 0; home < WEIR_BUCKETS; home++) {
+		read_bucket(watch, tables, home);
+		if (!baseline)
+			report_bucket(watch, &reading);
+	}
+	move_bar(watch, &reading, notable);
 }
 
 void weir_watch_free(struct weir_watch *watch)
@@ -91,5 +169,7 @@ void weir_watch_free(struct weir_watch *watch)
 	for (uint32_t i = 0; i < watch->cpu_count; i++)
 		free(watch->cpus[i]);
 	free(watch->cpus);
+	free(watch->busy.items);
+	free(watch->sightings.items);
 	*watch = (struct weir_watch){0};
 }
