@@ -51,7 +51,7 @@ strike_each_step() {
 }
 
 @test "a full descriptor table gets one line and changes nothing" {
-	for files in 5 8 14 20 26 32; do
+	for files in 8 14 20 26 32 38 44 64; do
 		status=0
 		on_host prlimit --nofile=$files "$WEIR" block 203.0.113.1 2>errors || status=$?
 		((status == 0 || (status == 1 && $(wc -l <errors) == 1)))

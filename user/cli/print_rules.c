@@ -16,6 +16,15 @@ void weir_print_rules_json(const struct weir_listing *listing)
 	puts("]}");
 }
 
+static struct weir_label count_entries(const struct weir_decree *list)
+{
+	struct weir_label label;
+
+	snprintf(label.text, sizeof(label.text), "%.30s %s", weir_format_count(list->entries).text,
+		 list->entries == 1 ? "entry" : "entries");
+	return label;
+}
+
 static void add_note(struct weir_table *table, const struct weir_listed *row)
 {
 	const struct weir_decree *decree = &row->decree;
@@ -25,8 +34,8 @@ static void add_note(struct weir_table *table, const struct weir_listed *row)
 				weir_format_metric((double)row->conviction.evidence.packets, "pps").text,
 				weir_format_metric(8 * (double)row->conviction.evidence.bytes, "bps").text);
 	else if (decree->name)
-		weir_table_addf(table, "%s entries%s%s", weir_format_count(decree->entries).text,
-				decree->comment ? "; " : "", decree->comment ? decree->comment : "");
+		weir_table_addf(table, "%s%s%s", count_entries(decree).text, decree->comment ? "; " : "",
+				decree->comment ? decree->comment : "");
 	else
 		weir_table_add(table, decree->comment ? decree->comment : "");
 }
@@ -60,7 +69,7 @@ void weir_print_rule(const struct weir_listed *row)
 	printf("%s %s%s", weir_action_name(decree->action), decree->name ? "list " : "",
 	       weir_escape(key.text, strlen(key.text), WEIR_FOR_TERMINAL, escaped));
 	if (decree->name)
-		printf(" (%s entries)", weir_format_count(decree->entries).text);
+		printf(" (%s)", count_entries(decree).text);
 	if (decree->action == WEIR_ACTION_LIMIT)
 		printf(" to %s", weir_format_rate(decree->rate).text);
 	if (row->expires_in != WEIR_NEVER)

@@ -2,6 +2,7 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <fcntl.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "dataplane/kernel.h"
@@ -41,6 +42,18 @@ static int share_maps(struct weir_bpf *skeleton, const struct weir_plane *plane)
 	return 0;
 }
 
+/* libbpf leaves a map unnamed if one of its probes fails, and weir could not find such a program again. */
+static int check_name(const struct bpf_map *settings)
+{
+	struct bpf_map_info info = {0};
+
+	if (bpf_obj_get_info_by_fd(bpf_map__fd(settings), &info, &(uint32_t){sizeof(info)}))
+		return weir_kernel_failure("look at the program's settings");
+	return strcmp(info.name, WEIR_SETTINGS_MAP) == 0
+		       ? 0
+		       : weir_fail(EAGAIN, "the kernel is short of resources; try again");
+}
+
 int weir_kernel_load(struct weir_plane *plane)
 {
 	WEIR_CLEANUP(destroy_skeleton) struct weir_bpf *skeleton = weir_bpf__open();
@@ -71,6 +84,7 @@ int weir_kernel_load(struct weir_plane *plane)
 					   "the kernel refused the program; weir needs Linux 6.1 or later, "
 					   "and WEIR_DEBUG=1 shows the verifier's log")
 			       : weir_kernel_failure("load the program");
+	WEIR_TRY(check_name(skeleton->maps.rodata_weir));
 	/* The interface is the only state, so the program must also hold the maps that it never reads. */
 	for (enum weir_array array = 0; array < WEIR_ARRAY_COUNT; array++)
 		if (plane->stores[array].entries &&

@@ -19,13 +19,15 @@ enum tenant {
 	STRANGER,
 };
 
-static enum tenant read_settings(struct weir_plane *plane, int fd, const struct bpf_map_info *info)
+/* Returns an enum tenant. */
+static int read_settings(struct weir_plane *plane, int fd, const struct bpf_map_info *info)
 {
 	WEIR_AUTO_FREE struct weir_settings *settings =
 		weir_calloc(weir_max(info->value_size, sizeof(*settings)), 1);
 
-	if (info->type != BPF_MAP_TYPE_ARRAY || bpf_map_lookup_elem(fd, &(uint32_t){0}, settings) ||
-	    settings->magic != WEIR_MAGIC)
+	if (info->type == BPF_MAP_TYPE_ARRAY && bpf_map_lookup_elem(fd, &(uint32_t){0}, settings))
+		return weir_kernel_failure("read the program's settings");
+	if (settings->magic != WEIR_MAGIC)
 		return STRANGER;
 	if (settings->layout != WEIR_LAYOUT || info->value_size != sizeof(*settings))
 		return WEIR_OF_OTHER_LAYOUT;
@@ -35,7 +37,7 @@ static enum tenant read_settings(struct weir_plane *plane, int fd, const struct 
 
 static int open_maps(struct weir_plane *plane, const uint32_t *ids, size_t count)
 {
-	enum tenant tenant = STRANGER;
+	int tenant = STRANGER;
 	bool sizes_agree = true;
 
 	for (size_t i = 0; i < count; i++) {
@@ -46,6 +48,7 @@ static int open_maps(struct weir_plane *plane, const uint32_t *ids, size_t count
 			return weir_kernel_failure("open the program's maps");
 		if (strcmp(info.name, WEIR_SETTINGS_MAP) == 0)
 			tenant = read_settings(plane, fd, &info);
+		WEIR_TRY(tenant);
 		for (enum weir_array array = 0; array < WEIR_ARRAY_COUNT; array++) {
 			if (strcmp(info.name, weir_map_name(array)) != 0 || plane->stores[array].entries)
 				continue;
@@ -55,7 +58,7 @@ static int open_maps(struct weir_plane *plane, const uint32_t *ids, size_t count
 			fd = -1;
 		}
 	}
-	return tenant == WEIR && !sizes_agree ? WEIR_OF_OTHER_LAYOUT : (int)tenant;
+	return tenant == WEIR && !sizes_agree ? WEIR_OF_OTHER_LAYOUT : tenant;
 }
 
 /* Returns the enum tenant of the interface. */
@@ -123,7 +126,7 @@ static int open_netdev(struct weir_planes *planes, struct weir_netdev *netdev, e
 	if (tenant == NOBODY)
 		WEIR_TRY(prepare_new(&plane, netdev));
 	if (cpus < 0)
-		return weir_fail(-cpus, "cannot count the CPUs; mount /sys");
+		return weir_fail(-cpus, "cannot count the CPUs in /sys: %s", strerror(-cpus));
 	WEIR_TRY(weir_kernel_clock_init());
 	plane.cpus = cpus;
 	snprintf(plane.name, sizeof(plane.name), "%s", netdev->name);
