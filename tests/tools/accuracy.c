@@ -100,7 +100,7 @@ static void count_packet(struct trial *trial, uint32_t source, uint64_t time)
 	struct weir_counts *cells[WEIR_DEFAULT_DEPTH];
 
 	arrival.hash = weir_hash(&trial->secret, &arrival.key);
-	uint64_t raised = weir_tally_narrow(&trial->conservative, NULL, arrival.hash).at_most.packets + 1;
+	uint64_t raised = weir_tally_least_cell(&trial->conservative, arrival.hash).packets + 1;
 
 	find_cells(&trial->conservative, arrival.hash, cells);
 	for (size_t row = 0; row < WEIR_DEFAULT_DEPTH; row++)
@@ -109,7 +109,7 @@ static void count_packet(struct trial *trial, uint32_t source, uint64_t time)
 	for (size_t row = 0; row < WEIR_DEFAULT_DEPTH; row++)
 		weir_counts_add(cells[row], arrival.counts);
 	weir_counts_add(&trial->plain->total, arrival.counts);
-	arrival.estimate = weir_tally_narrow(trial->plain, NULL, arrival.hash).at_most;
+	arrival.estimate = weir_tally_least_cell(trial->plain, arrival.hash);
 	if (!weir_candidates_count(trial->table, &arrival))
 		weir_candidates_contest(trial->table, &arrival);
 }
@@ -126,9 +126,9 @@ static double estimate(const struct trial *trial, enum estimator estimator, uint
 		return (double)one.likely.packets;
 	}
 	if (estimator != MEAN_MIN)
-		return (double)weir_tally_narrow(estimator == PLAIN ? trial->plain : &trial->conservative,
-						 NULL, hash)
-			.at_most.packets;
+		return (double)weir_tally_least_cell(estimator == PLAIN ? trial->plain : &trial->conservative,
+						     hash)
+			.packets;
 	find_cells(trial->plain, hash, cells);
 	for (size_t row = 0; row < WEIR_DEFAULT_DEPTH; row++)
 		packets[row] = cells[row]->packets;

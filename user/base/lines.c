@@ -50,7 +50,7 @@ int weir_lines_open(struct weir_lines *lines, const char *path)
 	return 0;
 }
 
-static char *find_line_end(const struct weir_lines *lines)
+WEIR_INLINE char *find_line_end(const struct weir_lines *lines)
 {
 	if (!lines->carriage_returns)
 		return memchr(lines->next, '\n', lines->end - lines->next);
@@ -60,16 +60,8 @@ static char *find_line_end(const struct weir_lines *lines)
 	return NULL;
 }
 
-int weir_lines_next(struct weir_lines *lines, char **line, size_t *length)
+WEIR_INLINE int take_line(struct weir_lines *lines, char *end, char **line, size_t *length)
 {
-	char *end = find_line_end(lines);
-
-	if (!end && !lines->ended) {
-		WEIR_TRY(refill(lines));
-		end = find_line_end(lines);
-	}
-	if (lines->next == lines->end)
-		return 0;
 	*line = lines->next;
 	lines->next = end ? end + 1 : lines->end;
 	lines->number++;
@@ -83,6 +75,24 @@ int weir_lines_next(struct weir_lines *lines, char **line, size_t *length)
 						       WEIR_LONGEST_LINE));
 	(*line)[*length] = '\0';
 	return 1;
+}
+
+int weir_lines_next(struct weir_lines *lines, char **line, size_t *length)
+{
+	char *end = find_line_end(lines);
+
+	if (!end && !lines->ended) {
+		WEIR_TRY(refill(lines));
+		end = find_line_end(lines);
+	}
+	return lines->next == lines->end ? 0 : take_line(lines, end, line, length);
+}
+
+int weir_lines_next_buffered(struct weir_lines *lines, char **line, size_t *length)
+{
+	char *end = find_line_end(lines);
+
+	return end ? take_line(lines, end, line, length) : 0;
 }
 
 uint64_t weir_lines_offset(const struct weir_lines *lines)

@@ -22,6 +22,8 @@ struct weir_lines {
 int weir_lines_open(struct weir_lines *lines, const char *path);
 /* Returns 1 with a terminated line that lacks its LF or CRLF and may be changed, or 0 at the end. */
 int weir_lines_next(struct weir_lines *lines, char **line, size_t *length);
+/* The same, but 0 where that would take a read. So the lines before it stay in place. */
+int weir_lines_next_buffered(struct weir_lines *lines, char **line, size_t *length);
 /* How many bytes of the file have been read. Of a pipe, how many they unpacked to. */
 uint64_t weir_lines_offset(const struct weir_lines *lines);
 /* Puts the file and the line before the current error, and returns `error`. */

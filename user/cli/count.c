@@ -11,7 +11,8 @@
 #include "sketch/counter.h"
 #include "sketch/store.h"
 
-#define LINES_A_PROGRESS_UPDATE 16384
+#define BATCH_SIZE 128
+#define BATCHES_A_PROGRESS_UPDATE 128
 
 struct counting {
 	struct weir_columns_wanted columns;
@@ -49,15 +50,37 @@ static const struct argp counting_options = {
 	parse_counting,
 };
 
-static int count_line(struct counting *counting, struct weir_counter *counter, struct weir_slice line)
+/* Counts this line, and up to a batch of those that are in the buffer after it. */
+static int count_batch(struct counting *counting, struct weir_counter *counter, struct weir_lines *lines,
+		       char *bytes, size_t length)
 {
-	struct weir_counts counts = {1, line.length + 1};
+	bool split = counting->columns.key || counting->columns.weight;
+	struct weir_entry batch[BATCH_SIZE];
+	size_t count = 0;
+	int more = 1;
 
-	if (counting->columns.key || counting->columns.weight) {
-		WEIR_TRY(weir_pick_columns(&counting->columns, &line, &counts.packets));
-		counting->keyless += !line.length;
+	for (; more > 0; more = count < BATCH_SIZE ? weir_lines_next_buffered(lines, &bytes, &length) : 0) {
+		struct weir_counts counts = {1, length + 1};
+		int made = 0;
+
+		if (split && length) {
+			struct weir_slice key = {bytes, length};
+			uint64_t weight = 1;
+
+			made = weir_pick_columns(&counting->columns, &key, &weight);
+			bytes = key.bytes;
+			length = made ? 0 : key.length;
+			counts.packets = weight;
+			counting->keyless += !length;
+		}
+		if (length)
+			made = weir_counter_prepare(counter, bytes, length, counts, &batch[count]);
+		if (made < 0)
+			return weir_lines_blame(lines, made);
+		count += made;
 	}
-	return line.length ? weir_counter_add(counter, line.bytes, line.length, counts) : 0;
+	weir_counter_commit(counter, batch, count);
+	return more;
 }
 
 static int count_file(struct counting *counting, struct weir_counter *counter, const char *path)
@@ -71,12 +94,10 @@ static int count_file(struct counting *counting, struct weir_counter *counter, c
 	weir_progress_start(&progress, lines.name, lines.fd);
 	if (counting->columns.header)
 		WEIR_TRY(weir_lines_next(&lines, &line.bytes, &line.length));
-	while ((more = weir_lines_next(&lines, &line.bytes, &line.length)) > 0) {
-		int error = line.length ? count_line(counting, counter, line) : 0;
-
-		if (error)
-			return weir_lines_blame(&lines, error);
-		if (lines.number % LINES_A_PROGRESS_UPDATE == 0)
+	for (uint64_t batches = 1; (more = weir_lines_next(&lines, &line.bytes, &line.length)) > 0;
+	     batches++) {
+		WEIR_TRY(count_batch(counting, counter, &lines, line.bytes, line.length));
+		if (batches % BATCHES_A_PROGRESS_UPDATE == 0)
 			weir_progress_update(&progress, weir_lines_offset(&lines));
 	}
 	return more;

@@ -2,10 +2,6 @@
 
 #include <sys/mman.h>
 
-#include "base/error.h"
-#include "sketch/merge.h"
-#include "sketch/text_key.h"
-
 #define FEWEST_SHELVES 2
 
 int weir_counter_init(struct weir_counter *counter, const struct weir_shape *shape, size_t top,
@@ -101,9 +97,10 @@ static bool outweighs(const struct weir_bucket *bucket, uint64_t evidence)
 }
 
 /* `due` is the weakest holder's votes at the last contest, so most arrivals need none. */
-static __attribute__((noinline)) void contest(const struct weir_counter *counter, struct weir_arrival arrival,
-					      uint64_t evidence, const void *bytes, size_t length)
+static __attribute__((noinline)) void contest(const struct weir_counter *counter,
+					      const struct weir_entry *entry, uint64_t evidence)
 {
+	struct weir_arrival arrival = {entry->key, entry->hash};
 	struct weir_shelf *shelf = weir_counter_shelf(counter, &arrival.key);
 	struct weir_bucket *bucket = &shelf->table.buckets[weir_bucket_of(arrival.hash)];
 	uint64_t weakest = 0;
@@ -113,10 +110,11 @@ static __attribute__((noinline)) void contest(const struct weir_counter *counter
 	bucket->due = bucket->votes[1 + weakest];
 	if (!outweighs(bucket, evidence))
 		return;
-	struct weir_text *text = weir_text_new(bytes, length);
+	struct weir_text *text = weir_text_new(entry->bytes, entry->length);
 
+	arrival.estimate = weir_tally_least_cell(&counter->matrix, arrival.hash);
 	/* The archive weighs a key by its packets, at the largest scale that cannot overflow. */
-	arrival.typical_length = WEIR_MOST_COUNTED / counter->matrix.total.packets;
+	arrival.typical_length = WEIR_MOST_COUNTED / entry->total;
 	/* Without memory for its text the key stays in the lobby, and every bound still holds. */
 	if (text)
 		admit(shelf, weakest, &arrival, text, evidence);
@@ -191,21 +189,11 @@ WEIR_INLINE int find_seat(const struct weir_candidates *table, const struct weir
 	return -1;
 }
 
-int weir_counter_add(struct weir_counter *counter, const void *bytes, size_t length,
-		     struct weir_counts counts)
+WEIR_INLINE void count_entry(struct weir_counter *counter, const struct weir_entry *entry)
 {
-	struct weir_tally *matrix = &counter->matrix;
-
-	if (WEIR_UNLIKELY(length > WEIR_LONGEST_TEXT))
-		return weir_refuse_text(length);
-	if (WEIR_UNLIKELY(!counts.packets))
-		return 0;
-	WEIR_TRY(weir_counts_add_checked(&matrix->total, counts));
-
-	struct weir_arrival arrival = {.key = weir_key_of_text(bytes, length)};
-
-	arrival.hash = weir_hash(&counter->secret, &arrival.key);
-
+	const struct weir_tally *matrix = &counter->matrix;
+	struct weir_arrival arrival = {{entry->key.high, entry->key.low}, entry->hash};
+	struct weir_counts counts = entry->counts;
 	struct weir_shelf *shelf = weir_counter_shelf(counter, &arrival.key);
 	uint64_t home = weir_bucket_of(arrival.hash), estimate = add_to_cells(matrix, arrival.hash, counts);
 	struct weir_bucket *bucket = &shelf->table.buckets[home];
@@ -215,7 +203,7 @@ int weir_counter_add(struct weir_counter *counter, const void *bytes, size_t len
 	if (seat >= 0) {
 		weir_counts_add(&shelf->table.slots[weir_slot_index(home, seat)].held[WEIR_EVIDENCE], counts);
 		bucket->votes[1 + seat] += counts.packets;
-		return 0;
+		return;
 	}
 	weir_distinct_add(&counter->distinct, &arrival.key);
 	if (lobby->high != arrival.key.high || lobby->low != arrival.key.low)
@@ -224,16 +212,28 @@ int weir_counter_add(struct weir_counter *counter, const void *bytes, size_t len
 	weir_counts_add(&lobby->unseated, counts);
 	bucket->votes[0] += counts.packets;
 
-	uint64_t evidence =
-		weir_max(lobby->streak.packets,
-			 weir_excess(estimate, weir_shape_error(&matrix->shape, matrix->total.packets)));
+	uint64_t evidence = weir_max(lobby->streak.packets,
+				     weir_excess(estimate, weir_shape_error(&matrix->shape, entry->total)));
 
 	if (WEIR_UNLIKELY(outweighs(bucket, evidence)))
-		contest(counter,
-			(struct weir_arrival){arrival.key, arrival.hash,
-					      .estimate =
-						      weir_tally_narrow(matrix, NULL, arrival.hash).at_most},
-			evidence, bytes, length);
+		contest(counter, entry, evidence);
+}
+
+void weir_counter_commit(struct weir_counter *counter, const struct weir_entry *entries, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		count_entry(counter, &entries[i]);
+}
+
+int weir_counter_add(struct weir_counter *counter, const void *bytes, size_t length,
+		     struct weir_counts counts)
+{
+	struct weir_entry entry;
+	int made = weir_counter_prepare(counter, bytes, length, counts, &entry);
+
+	if (made <= 0)
+		return made;
+	count_entry(counter, &entry);
 	return 0;
 }
 

@@ -7,7 +7,8 @@
  */
 #pragma once
 
-#include "sketch/snapshot.h"
+#include "sketch/merge.h"
+#include "sketch/text_key.h"
 
 /* A table finds one of the heaviest keys a bucket. Its other places are the margin. */
 #define WEIR_MOST_TOP_KEYS (WEIR_BUCKETS * WEIR_MOST_ROOM / (WEIR_SLOTS + WEIR_ARCHIVE_WAYS))
@@ -48,6 +49,35 @@ static inline struct weir_shelf *weir_counter_shelf(const struct weir_counter *c
 {
 	return &counter->shelves[key->low & (counter->shelf_count - 1)];
 }
+
+/* A key on its way into a counter. Hashing many before counting them hides the wait for each. */
+struct weir_entry {
+	struct weir_counts counts;
+	struct weir_key key;
+	uint64_t hash;
+	uint64_t total; /* The counter's, with this entry. */
+	const void *bytes;
+	size_t length;
+};
+
+/* Adds to the total. Returns 1 if it made an entry, which must be committed while its bytes last. */
+WEIR_INLINE int weir_counter_prepare(struct weir_counter *counter, const void *bytes, size_t length,
+				     struct weir_counts counts, struct weir_entry *entry)
+{
+	if (WEIR_UNLIKELY(length > WEIR_LONGEST_TEXT))
+		return weir_refuse_text(length);
+	if (WEIR_UNLIKELY(!counts.packets))
+		return 0;
+	WEIR_TRY(weir_counts_add_checked(&counter->matrix.total, counts));
+
+	struct weir_key key = weir_key_of_text(bytes, length);
+
+	*entry = (struct weir_entry){
+		counts, key, weir_hash(&counter->secret, &key), counter->matrix.total.packets, bytes, length};
+	return 1;
+}
+
+void weir_counter_commit(struct weir_counter *counter, const struct weir_entry *entries, size_t count);
 
 /* Each changes nothing if it fails. */
 int weir_counter_add(struct weir_counter *counter, const void *bytes, size_t length,

@@ -49,8 +49,8 @@ static double weight_of(const struct merger *merger, const struct weir_candidate
 }
 
 /* The sum of two bounds is tighter than the bound of the summed matrix. */
-static struct contender unite(const struct merger *merger, const struct weir_candidate *known,
-			      const struct weir_candidate *own, const struct weir_candidate *others)
+WEIR_INLINE struct contender unite(const struct merger *merger, const struct weir_candidate *known,
+				   const struct weir_candidate *own, const struct weir_candidate *others)
 {
 	uint64_t hash = weir_hash(&merger->secret, &known->key);
 	struct weir_candidate a = weir_tally_narrow(merger->into, own, hash);

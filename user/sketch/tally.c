@@ -154,24 +154,6 @@ const struct weir_candidate *weir_tally_find_in(const struct weir_tally *tally, 
 	return NULL;
 }
 
-struct weir_candidate weir_tally_narrow(const struct weir_tally *tally,
-					const struct weir_candidate *candidate, uint64_t hash)
-{
-	struct weir_candidate bounds =
-		candidate ? *candidate : (struct weir_candidate){.at_most = WEIR_UNBOUNDED};
-	struct weir_columns columns = weir_columns_of(hash, tally->shape.width_bits);
-
-	for (size_t row = 0; row < tally->shape.depth; row++) {
-		const struct weir_counts *cell =
-			&tally->cells[row << tally->shape.width_bits | weir_columns_next(&columns)];
-
-		bounds.at_most = weir_counts_lesser(bounds.at_most, *cell);
-	}
-	/* A packet in flight at the edge of an interval may be in its slot and not in its cells. */
-	bounds.at_most = weir_counts_greater(bounds.at_most, bounds.at_least);
-	return bounds;
-}
-
 struct weir_candidate weir_tally_bounds(const struct weir_tally *tally, const struct weir_key *key,
 					uint64_t hash)
 {

@@ -107,9 +107,30 @@ static inline const struct weir_candidate *weir_tally_find(const struct weir_tal
 	return weir_tally_find_in(tally, weir_bucket_of(hash), key);
 }
 
+static inline struct weir_counts weir_tally_least_cell(const struct weir_tally *tally, uint64_t hash)
+{
+	struct weir_columns columns = weir_columns_of(hash, tally->shape.width_bits);
+	struct weir_counts least = WEIR_UNBOUNDED;
+
+	for (size_t row = 0; row < tally->shape.depth; row++)
+		least = weir_counts_lesser(
+			least, tally->cells[row << tally->shape.width_bits | weir_columns_next(&columns)]);
+	return least;
+}
+
 /* A candidate's bounds, narrowed by its cells. NULL stands for a key that is no candidate. */
-struct weir_candidate weir_tally_narrow(const struct weir_tally *tally,
-					const struct weir_candidate *candidate, uint64_t hash);
+WEIR_INLINE struct weir_candidate weir_tally_narrow(const struct weir_tally *tally,
+						    const struct weir_candidate *candidate, uint64_t hash)
+{
+	struct weir_candidate bounds =
+		candidate ? *candidate : (struct weir_candidate){.at_most = WEIR_UNBOUNDED};
+
+	/* A packet in flight at the edge of an interval may be in its slot and not in its cells. */
+	bounds.at_most = weir_counts_greater(
+		weir_counts_lesser(bounds.at_most, weir_tally_least_cell(tally, hash)), bounds.at_least);
+	return bounds;
+}
+
 /* The bounds of any key. `hash` is weir_hash() under the tally's seed. */
 struct weir_candidate weir_tally_bounds(const struct weir_tally *tally, const struct weir_key *key,
 					uint64_t hash);
