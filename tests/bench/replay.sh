@@ -1,20 +1,13 @@
 #!/bin/bash
 # replay against the usual tcpdump pipeline, on 2 million packets: the least CPU time of a few runs.
 set -euo pipefail
+source "$(dirname "$0")/timing.bash"
 BUILD=${BUILD:-build}
 capture=$(mktemp)
 trap 'rm -f "$capture"' EXIT
 
 pipeline() {
 	tcpdump -nr - <"$capture" | cut -d' ' -f3 | cut -d. -f1-4 | LC_ALL=C sort | uniq -c
-}
-
-# cpu_seconds RUNS COMMAND...
-cpu_seconds() {
-	local TIMEFORMAT='%3U %3S' run
-	for ((run = 0; run < $1; run++)); do
-		{ time "${@:2}" >/dev/null 2>&1; } 2>&1
-	done | awk 'NR == 1 || $1 + $2 < least { least = $1 + $2 } END { print least }'
 }
 
 compare() {

@@ -4,10 +4,8 @@ load common
 
 setup_file() {
 	export STAGE=$BATS_FILE_TMPDIR/stage
-	local build=$BUILD
 	# Make knows a file by the path that it was built under.
-	[[ $build == "$ROOT"/* ]] && build=${build#"$ROOT"/}
-	MAKEFLAGS='' make -sC "$ROOT" BUILD="$build" install-library DESTDIR="$STAGE" PREFIX=/opt/weir
+	MAKEFLAGS='' make -sC "$ROOT" BUILD="${BUILD#"$ROOT"/}" install-library DESTDIR="$STAGE" PREFIX=/opt/weir
 	export LIB=$STAGE/opt/weir/lib
 	export PKG_CONFIG_PATH=$LIB/pkgconfig PKG_CONFIG_SYSROOT_DIR=$STAGE LD_LIBRARY_PATH=$LIB
 }

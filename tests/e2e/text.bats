@@ -104,3 +104,12 @@ counts() {
 	weir top --from "$ROOT/tests/samples/snapshot-1-packets.weir" --view dport --json | holds '.keys[0] | .key == "udp/9" and .packets == 500'
 	refuses 2 "shares no view" weir merge -o x "$ROOT"/tests/samples/snapshot-1-*.weir
 }
+
+@test "long work shows progress on a terminal" {
+	# The writer goes on until the terminal has shown it.
+	# shellcheck disable=SC2317
+	feed() { until grep -qs 'stdin' screen; do seq 200000; done; }
+	export -f feed
+	SHELL=/bin/bash timeout 60 script -qfec "feed | '$WEIR' count >report" screen >/dev/null
+	grep -q counted report
+}
