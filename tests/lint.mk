@@ -13,5 +13,5 @@ format:
 
 $(BUILD)/tidy/%.ok: % .clang-tidy | $(BUILD)/weir.skel.h
 	@mkdir -p $(@D)
-	clang-tidy --quiet $< -- $(if $(filter bpf/%,$<),$(BPF_CFLAGS),$(WEIR_CFLAGS) -Itests)
+	@clang-tidy --quiet $< -- $(if $(filter bpf/%,$<),$(BPF_CFLAGS),$(WEIR_CFLAGS) -Itests)
 	@touch $@

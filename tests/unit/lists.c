@@ -62,6 +62,7 @@ static void published_forms_give_the_clean_result(void **state)
 		"host;192.0.2.1;10.0.0.1\nb;198.51.100.0/24;\nc;2001:db8::/120;\n",
 		"# date,address\n2026-01-01 10:00:00,192.0.2.1\n2026-01-02 "
 		"10:00:00,198.51.100.0/24\nx,2001:db8::/120\n",
+		"ip,note\n192.0.2.1,\"see\n10.0.0.1, \"\"x\"\"\n\"\n198.51.100.0/24,\n2001:db8::/120,\n",
 		"IP Address\n192.0.2.1\n198.51.100.0/24\n2001:db8::/120\n",
 		"start_ip,end_ip\n192.0.2.1,192.0.2.1\n198.51.100.0,198.51.100.255\n2001:db8::,2001:db8::"
 		"ff\n",
@@ -108,6 +109,7 @@ static void bad_lists_are_refused_with_their_line(void **state)
 		{"{\"ip\":\"192.0.2.1\"}\n{\"ip\":\"192.0.2.2\"}\n",
 		 "line 2: this object has no text in a \"cidr\""},
 		{"[\"192.0.2.1\"]\n", "JSON array"},
+		{"ip,note\n192.0.2.1,\"open\n192.0.2.2\n", "line 3: the file ends inside a quoted field"},
 		{"name,ip\na,192.0.2.1\nb\n", "line 3: column 2"},
 		{"\xff\xfe"
 		 "1",

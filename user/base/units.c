@@ -93,7 +93,7 @@ int weir_parse_rate(const char *text, struct weir_rate *rate)
 	bool bits = index >= first_of_bits;
 
 	number *= pow(1000, bits ? index - first_of_bits : index);
-	if (number < (bits ? 1e3 : 1) || number > (bits ? WEIR_MOST_BPS : WEIR_MOST_PPS))
+	if (number < (bits ? 1e3 : 1) || number > (double)(bits ? WEIR_MOST_BPS : WEIR_MOST_PPS))
 		return weir_bad_input("the rate %s is out of range; give %s", text,
 				      bits ? "1kbps to 10Tbps" : "1pps to 10Gpps");
 	*rate = (struct weir_rate){0};

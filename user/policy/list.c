@@ -108,6 +108,10 @@ int weir_list_read_line(struct weir_list_reader *reader, char *line, size_t leng
 	if (memchr(line, '\0', length))
 		return weir_bad_input(
 			"this is not text; check that it is the right file, unpacked and in UTF-8");
+	if (reader->in_quotes) {
+		reader->in_quotes = weir_row_stays_open(line);
+		return 0;
+	}
 	line = weir_row_clean(line);
 	if (line[0] == '<')
 		return weir_bad_input("this is an HTML page and not a list; the download probably failed");
@@ -125,6 +129,8 @@ int weir_list_read_line(struct weir_list_reader *reader, char *line, size_t leng
 		if (reader->headed)
 			return 0;
 	}
+	/* Without a header this may be no CSV, and a stray quote must not swallow entries. */
+	reader->in_quotes = reader->headed && row.unclosed;
 	return read_row(reader, &row);
 }
 
@@ -141,6 +147,8 @@ int weir_list_read(const char *path, struct weir_decree *decree)
 	while ((more = weir_lines_next(&lines, &line, &length)) > 0)
 		WEIR_TRY(weir_lines_blame(&lines, weir_list_read_line(&reader, line, length)));
 	WEIR_TRY(more);
+	if (reader.in_quotes)
+		return weir_lines_blame(&lines, weir_bad_input("the file ends inside a quoted field; close the quote"));
 	lines.number += !lines.number;
 	if (!reader.entries)
 		return weir_lines_blame(&lines,

@@ -13,6 +13,7 @@ struct weir_list_reader {
 	bool headed;	   /* A header row named the column. */
 	bool column_pairs; /* The next column holds each range's last address. */
 	bool had_metadata;
+	bool in_quotes; /* A CSV field goes on in the next line. */
 };
 
 /* May change the line. */

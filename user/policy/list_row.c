@@ -60,6 +60,15 @@ static char *closing_quote(char *text, char quote)
 	return end;
 }
 
+bool weir_row_stays_open(const char *line)
+{
+	bool open = true;
+
+	for (; *line; line++)
+		open ^= *line == '"';
+	return open;
+}
+
 static bool is_comment(const char *line)
 {
 	line += strspn(line, " \t\"");
@@ -71,6 +80,7 @@ void weir_row_split(char *line, bool spaces_within, struct weir_row *row)
 	bool filled = false;
 
 	row->count = 0;
+	row->unclosed = false;
 	row->delimited =
 		line[strcspn(line, DELIMITERS "#")] != '\0' && line[strcspn(line, DELIMITERS "#")] != '#';
 	if (is_comment(line))
@@ -87,6 +97,7 @@ void weir_row_split(char *line, bool spaces_within, struct weir_row *row)
 			end = field + strcspn(field, DELIMITERS);
 		else
 			end = field + word_length(field);
+		row->unclosed = *at == '"' && !*end;
 		at = end + (quoted && *end);
 		at += strspn(at, " ");
 

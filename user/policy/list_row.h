@@ -9,6 +9,7 @@
 struct weir_row {
 	char *fields[WEIR_MOST_COLUMNS];
 	size_t count;	/* Zero for a comment or an empty row. */
+	bool unclosed; /* The last field's double quote is still open at the end of the line. */
 	bool delimited; /* By commas, semicolons, tabs or bars, not by spaces. */
 };
 
@@ -16,6 +17,8 @@ struct weir_row {
 char *weir_row_clean(char *line);
 /* Cuts the line up. Unless `spaces_within`, a space ends a field even in a row that has delimiters. */
 void weir_row_split(char *line, bool spaces_within, struct weir_row *row);
+/* Whether a line that starts inside a quoted field ends inside one too. */
+bool weir_row_stays_open(const char *line);
 /* Whether the text starts as an address does. */
 bool weir_row_has_address(const char *text);
 /* Finds the addresses' column from a list's first row. Returns true if that row is a header. */
