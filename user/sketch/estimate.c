@@ -156,10 +156,13 @@ uint64_t weir_between(uint64_t least, double more, uint64_t most)
 	return more >= (double)(most - least) ? most : least + (uint64_t)round(fmax(more, 0));
 }
 
-/* A guess within the noise is left out: it would lift strays above keys that are known to be heavier. */
+/*
+ * A key that does not stand out from the noise gets no guess, which would lift strays above keys that are
+ * known to be heavier. One that does needs it, since it sent for a while before it won its slot.
+ */
 static uint64_t best_guess(uint64_t least, double more, double doubt, uint64_t most)
 {
-	return square(more) > doubt ? weir_between(least, more, most) : least;
+	return square((double)least + fmax(more, 0)) > doubt ? weir_between(least, more, most) : least;
 }
 
 int weir_report_estimate(struct weir_report *report, const struct weir_snapshot *snapshot)
