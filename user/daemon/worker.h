@@ -9,7 +9,8 @@
 #include "base/memory.h"
 
 /* Holds a mutex to the end of the scope. */
-#define WEIR_HOLD(mutex) WEIR_CLEANUP(weir_unlock) pthread_mutex_t *weir_held_ = weir_lock(mutex)
+#define WEIR_HOLD(mutex)                                                                                     \
+	WEIR_CLEANUP(weir_unlock) pthread_mutex_t *weir_held_ __attribute__((unused)) = weir_lock(mutex)
 
 static inline pthread_mutex_t *weir_lock(pthread_mutex_t *mutex)
 {
