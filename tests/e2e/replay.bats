@@ -48,6 +48,24 @@ setup() {
 	grep -q 'time steps back' note
 }
 
+# pcapng LINK: one packet on each of two interfaces. The first is Ethernet, and the second has this link type.
+pcapng() {
+	local interface
+	printf '\n\r\r\n\x1c\0\0\0\x4d\x3c\x2b\x1a\1\0\0\0\xff\xff\xff\xff\xff\xff\xff\xff\x1c\0\0\0'
+	printf '\1\0\0\0\x14\0\0\0%b\0\0\0\0\0\1\0\x14\0\0\0' '\x01' "$1"
+	for interface in '\x00' '\x01'; do
+		printf '\6\0\0\0\x84\0\0\0%b\0\0\0\0\0\0\0\0\0\0\0\x64\0\0\0\x64\0\0\0' "$interface"
+		head -c 140 a.pcap | tail -c 100
+		printf '\x84\0\0\0'
+	done
+}
+
+@test "a pcapng file may have several interfaces, and is refused if their links differ" {
+	pcapng '\x01' | weir replay --json - | holds '.keys[0] | .key == "192.0.2.7" and .packets == 2'
+	pcapng '\x65' >mixed.pcapng
+	refuses 2 'mixes interfaces' weir replay mixed.pcapng
+}
+
 @test "a capture that is cut off reports what it holds, with a warning" {
 	head -c -50 a.pcap >cut.pcap
 	weir replay --json cut.pcap 2>note | holds '.packets == 799'

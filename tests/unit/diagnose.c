@@ -205,6 +205,16 @@ static void a_flood_of_bytes_is_found_behind_more_packets(void **state)
 			    "[memcached reflection: --dst 10.10.10.10/32 --sport udp/11211]");
 }
 
+static void packets_whose_ports_are_cut_off_are_no_flood(void **state)
+{
+	WEIR_CLEANUP(scene_free) struct scene scene = {.duration = WEIR_SECOND};
+
+	scene_add_calm(&scene, CALM_DNS_SERVER, PACKETS);
+	WEIR_EACH(item, &scene)
+		item->packet.sport = item->packet.dport = WEIR_IP_UDP << 24;
+	assert_string_equal(measure(&scene, 1).text, "");
+}
+
 static void networks_are_named_as_victims_and_as_sources(void **state)
 {
 	WEIR_CLEANUP(scene_free) struct scene carpet = {.duration = WEIR_SECOND};
@@ -294,6 +304,7 @@ int main(void)
 		cmocka_unit_test(synthetic_floods_are_covered_and_no_client_is_blocked),
 		cmocka_unit_test(calm_traffic_gives_no_finding),
 		cmocka_unit_test(a_flood_of_bytes_is_found_behind_more_packets),
+		cmocka_unit_test(packets_whose_ports_are_cut_off_are_no_flood),
 		cmocka_unit_test(networks_are_named_as_victims_and_as_sources),
 		cmocka_unit_test(the_victims_replies_are_no_flood),
 		cmocka_unit_test(real_floods_are_told_from_ordinary_traffic),

@@ -151,7 +151,8 @@ static void mark_protocol(const struct weir_crowd *crowd, const struct weir_crow
 		mark_portless(crowd, protocol);
 		return;
 	}
-	WEIR_CROWD_WHERE(whole, crowd, !is_fragment(it));
+	/* A short snap length may have cut the ports off. Nothing is known of such a packet. */
+	WEIR_CROWD_WHERE(whole, crowd, it->packet.sport & WEIR_SERVICE_PORT);
 	if (protocol == WEIR_IP_TCP)
 		weir_mark_tcp(&whole);
 	else
