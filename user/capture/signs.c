@@ -110,15 +110,17 @@ static void find_rare(const struct weir_crowd *inbound)
 			(*member)->stranger = source->count <= FEW_PACKETS;
 }
 
-/* ICMP, and tunnels. A real tunnel has few ends, and many sizes or else full packets. */
-static void mark_portless(const struct weir_crowd *crowd, uint32_t protocol)
+/* ICMP, and tunnels. A real tunnel has few ends, and many sizes, full packets, or replies. */
+static void mark_portless(const struct weir_crowd *crowd, uint32_t protocol, const struct weir_crowd *sent)
 {
+	WEIR_CROWD_WHERE(replies, sent, it->packet.sport >> 24 == protocol);
 	struct weir_signs signs = weir_signs_of(crowd);
 	bool icmp = protocol == IPPROTO_ICMP || protocol == IPPROTO_ICMPV6;
 	bool crowded =
 		signs.sources >= CROWDED_SOURCES && (protocol != IPPROTO_ESP || signs.strangers >= WEIR_MOST);
 	bool monotonous = signs.same_length >= WEIR_NEARLY_ALL &&
-			  (signs.mean_length < TUNNEL_LENGTH || signs.sources >= WEIR_MANY_SOURCES);
+			  ((signs.mean_length < TUNNEL_LENGTH && replies.packets < crowd->packets / 2) ||
+			   signs.sources >= WEIR_MANY_SOURCES);
 
 	if ((crowded && signs.rate >= WEIR_NOISE_RATE) ||
 	    ((icmp || monotonous) && signs.rate >= WEIR_HEAVY_RATE))
@@ -148,7 +150,7 @@ static void mark_protocol(const struct weir_crowd *crowd, const struct weir_crow
 	uint32_t protocol = weir_crowd_word(crowd) >> 24;
 
 	if (protocol != WEIR_IP_TCP && protocol != WEIR_IP_UDP) {
-		mark_portless(crowd, protocol);
+		mark_portless(crowd, protocol, sent);
 		return;
 	}
 	/* A short snap length may have cut the ports off. Nothing is known of such a packet. */
