@@ -1,7 +1,9 @@
 #!/usr/bin/env bats
 # bats file_tags=host-only
 # The live screen of `weir top`, in a real terminal.
+# bats file_tags=host-only
 load common
+load terminal
 
 LONG=2001:db8:1111:2222:3333:4444:5555:6666
 
@@ -10,20 +12,11 @@ setup() {
 	weir attach in --track src,net,dport
 }
 
-# The server starts on the host, so it goes with it.
-terminal() { LC_ALL=C.UTF-8 on_host tmux -f /dev/null -S "$BATS_TEST_TMPDIR/tmux" "$@" 3>&-; }
-screen() { terminal capture-pane -p "$@"; }
-press() { terminal send-keys "$@"; }
-
 # start COLUMNS LINES [VARIABLE=VALUE] [OPTIONS]
 start() {
 	terminal new-session -d -x "$1" -y "$2" \
 		"stty -g >before; env -u NO_COLOR ${3-} '$WEIR' top ${4-}; echo \$? >status; stty -g >after; sleep 60"
 }
-
-showing() { screen | grep -E -- "$1" || { screen && false; }; }
-shows() { eventually showing "$1"; }
-lacks() { ! screen | grep -E -- "$1"; }
 
 # Flows run until the test ends, or for a minute.
 flows() {
@@ -159,10 +152,10 @@ first_key_is() { screen | grep -A1 'RATE' | tail -1 | grep -E "^$1 "; }
 	talkers
 	start 80 24
 	shows '^192\.0\.2\.1 '
-	screen -e | grep -E "$colour"
+	terminal capture-pane -pe | grep -E "$colour"
 	terminal respawn-pane -k "NO_COLOR=1 '$WEIR' top --view net"
 	shows '^192\.0\.2\.0/24 '
-	run ! grep -E "$colour" <(screen -e)
+	run ! grep -E "$colour" <(terminal capture-pane -pe)
 }
 
 @test "a terminal that cannot be drawn on gets one report" {
