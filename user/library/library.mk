@@ -1,8 +1,6 @@
 # libweir. Both forms come from one object, in which only the names of weir/weir.h are global.
-PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
-MANDIR ?= $(PREFIX)/share/man
 OBJCOPY ?= objcopy
 
 LIBRARY_SONAME := libweir.so.0
