@@ -1,5 +1,5 @@
 C_FILES := $(wildcard user/*/*.[ch] tests/*/*.[ch] bpf/*.[ch] include/weir/*.h vmlinux/*.h)
-SHELL_FILES = $(shell grep -rlE '^\#!.*(bash|bats|/sh)$$' .ci tests user) $(wildcard tests/*/*.bash)
+SHELL_FILES = $(shell grep -rlE '^\#!.*(bash|bats|/sh)$$' .ci tests user) $(wildcard tests/*/*.bash user/*/*.bash)
 TIDIED := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 .PHONY: lint format
