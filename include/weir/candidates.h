@@ -15,6 +15,12 @@
 #define WEIR_SLOTS 4
 #define WEIR_ARCHIVE_WAYS 4
 #define WEIR_OUTVOTE_FACTOR 16
+/*
+ * That factor guards steady holders against a flood's strays, but would also keep out one key that is
+ * far heavier than they are. So a settled bucket samples its opponents, and one that comes twice in
+ * a row, as no stray does, needs only this factor.
+ */
+#define WEIR_CHALLENGE_FACTOR 2
 /* Votes halve each epoch of 2^27 ns, or 134 ms. */
 #define WEIR_EPOCH_SHIFT 27
 /*
@@ -71,6 +77,8 @@ struct weir_candidates {
 	/* [0] soaks up the packets of keys without a slot, which saves a branch. See weir_slot_index(). */
 	struct weir_slot slots[1 + WEIR_BUCKETS * WEIR_SLOTS];
 	struct weir_archived archive[WEIR_BUCKETS][WEIR_ARCHIVE_WAYS];
+	uint16_t challengers[WEIR_BUCKETS]; /* The tag of the last key that came to a contest without a slot.
+					     */
 };
 
 _Static_assert(sizeof(struct weir_bucket) == 64 && sizeof(struct weir_slot) == 64, "one cache line each");
@@ -274,7 +282,7 @@ WEIR_INLINE void weir_candidates_admit(struct weir_candidates *table, uint64_t h
 	}
 	bucket->tags ^= (old_tag ^ weir_tag_of(arrival)) << seat * 16;
 	bucket->churn += weir_mask_below(bucket->churn, WEIR_MOST_CHURN) & 1;
-	bucket->votes[1 + seat] = (bucket->churn >> WEIR_CHURN_SHIFT) * 2 * arrival->typical_length;
+	bucket->votes[1 + seat] = arrival->typical_length * 2 * (bucket->churn >> WEIR_CHURN_SHIFT);
 	slot->high = arrival->key.high;
 	slot->low = arrival->key.low;
 	slot->held[WEIR_EVIDENCE] = slot->held[WEIR_EXEMPT] = (struct weir_counts){0};
@@ -296,6 +304,16 @@ WEIR_INLINE int weir_candidates_find(const struct weir_candidates *table, const 
 	return -1;
 }
 
+/* Sets the next contest for when the weakest is outvoted, or in a settled bucket for the next sample. */
+WEIR_INLINE void weir_bucket_schedule(struct weir_bucket *bucket, uint64_t against)
+{
+	uint64_t weakest = weir_bucket_weakest(bucket) >> 2, outvoted = weakest * WEIR_OUTVOTE_FACTOR;
+	uint64_t sampling = weir_mask_below(bucket->churn, 1) & weir_mask_below(against + weakest, outvoted);
+
+	bucket->due = weir_select(sampling, against + weakest, outvoted);
+	bucket->votes[0] = against - bucket->due;
+}
+
 /* Counts any arrival. Returns the index of the slot that it won, or 0 if it won none. */
 WEIR_OUTLINE int weir_candidates_contest(struct weir_candidates *table, const struct weir_arrival *arrival)
 {
@@ -313,7 +331,13 @@ WEIR_OUTLINE int weir_candidates_contest(struct weir_candidates *table, const st
 		uint64_t weakest = weir_bucket_weakest(bucket);
 
 		against += vote & ((arrival->muted & bucket->muted) - 1);
-		if (against >= (weakest >> 2) * WEIR_OUTVOTE_FACTOR) {
+
+		uint64_t factor =
+			weir_select(weir_mask_below(table->challengers[home] ^ weir_tag_of(arrival), 1),
+				    WEIR_CHALLENGE_FACTOR, WEIR_OUTVOTE_FACTOR);
+
+		table->challengers[home] = (uint16_t)weir_tag_of(arrival);
+		if (against >= (weakest >> 2) * factor) {
 			seat = (int)(weakest % WEIR_SLOTS);
 			won = (int)weir_slot_index(home, seat);
 			against = 0;
@@ -330,7 +354,6 @@ WEIR_OUTLINE int weir_candidates_contest(struct weir_candidates *table, const st
 	}
 	if (won)
 		WEIR_WRITE(bucket->version, bucket->version + 1);
-	bucket->due = (weir_bucket_weakest(bucket) >> 2) * WEIR_OUTVOTE_FACTOR;
-	bucket->votes[0] = against - bucket->due;
+	weir_bucket_schedule(bucket, against);
 	return won;
 }

@@ -205,6 +205,17 @@ static void a_busy_warden_still_convicts_a_key_that_is_just_over(void **state)
 	assert_int_equal(trial.triggers.count, 1);
 }
 
+static void attackers_get_past_a_table_full_of_steady_senders(void **state)
+{
+	WEIR_CLEANUP(end) struct trial trial = {0};
+
+	begin(&trial, 1, (struct weir_shape){0}, WORDS("150pps"));
+	play(&trial, WORDS("src=10.0.0.0,rotate=4000,count=900000,pps=300000",
+			   "src=198.18.0.0,rotate=100,count=60000,pps=30000,start=1s"));
+	assert_int_equal(convicted_in(&trial, "198.18.0.0/24"), 100);
+	assert_int_equal(trial.triggers.count, 100);
+}
+
 static void the_narrowest_limit_applies(void **state)
 {
 	WEIR_CLEANUP(end) struct trial trial = {0};
@@ -323,6 +334,7 @@ int main(void)
 		cmocka_unit_test(one_source_does_not_convict_its_network),
 		cmocka_unit_test(top_still_shows_a_convicted_source),
 		cmocka_unit_test(a_busy_warden_still_convicts_a_key_that_is_just_over),
+		cmocka_unit_test(attackers_get_past_a_table_full_of_steady_senders),
 		cmocka_unit_test(the_narrowest_limit_applies),
 		cmocka_unit_test(regulars_get_through_a_syn_flood),
 		cmocka_unit_test(a_flood_that_repeats_its_sources_teaches_nothing),

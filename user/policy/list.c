@@ -148,7 +148,8 @@ int weir_list_read(const char *path, struct weir_decree *decree)
 		WEIR_TRY(weir_lines_blame(&lines, weir_list_read_line(&reader, line, length)));
 	WEIR_TRY(more);
 	if (reader.in_quotes)
-		return weir_lines_blame(&lines, weir_bad_input("the file ends inside a quoted field; close the quote"));
+		return weir_lines_blame(
+			&lines, weir_bad_input("the file ends inside a quoted field; close the quote"));
 	lines.number += !lines.number;
 	if (!reader.entries)
 		return weir_lines_blame(&lines,

@@ -9,7 +9,7 @@
 struct weir_row {
 	char *fields[WEIR_MOST_COLUMNS];
 	size_t count;	/* Zero for a comment or an empty row. */
-	bool unclosed; /* The last field's double quote is still open at the end of the line. */
+	bool unclosed;	/* The last field's double quote is still open at the end of the line. */
 	bool delimited; /* By commas, semicolons, tabs or bars, not by spaces. */
 };
 
