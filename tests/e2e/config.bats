@@ -1,0 +1,172 @@
+#!/usr/bin/env bats
+load common
+load daemon
+
+triggered() { events "any(.[]; .event == \"trigger\" and .key == \"$1\")"; }
+convicts() { test_run "src=$1,count=2000" && triggered "$1"; }
+
+@test "a file gives limits by source and by destination, rules and a list" {
+	mkdir etc
+	echo 100.64.0.0/16 >etc/drop.txt
+	cat >etc/weir.conf <<-EOF
+		[run]
+		interface = in
+		limit = 500pps
+		limit = src:203.0.113.0/24=1Mpps
+		limit = dst:198.51.100.9=1kpps
+		action = block
+		enforce = yes
+		[allow]
+		source = 100.64.0.1
+		[block]
+		file = drop.txt
+		[block]
+		sport = udp/161
+		comment = reflection
+	EOF
+	start_run -c etc/weir.conf
+	rule_keys 100.64.0.1/32 drop.txt '--sport udp/161'
+	test_run src=100.64.0.1,count=9 src=100.64.0.2,count=9 src=192.0.2.1,sport=udp/161,count=9 |
+		holds '[.flows[].passed] == [9, 0, 0]'
+	test_run src=203.0.113.5,count=5000
+	eventually convicts 192.0.2.7
+	test_run src=203.0.113.5,count=10 | holds '.flows[0].passed == 10'
+	test_run src=203.0.113.6,dst=198.51.100.9,count=5000
+	eventually triggered 198.51.100.9
+}
+
+@test "flags override the file, also after a reload" {
+	printf 'interface = nowhere\nlimit = 1Mpps\nwidth = 512\naction = limit\n' >weir.conf
+	start_run in -c weir.conf --limit 500pps --epsilon 0.001 --action block
+	reload reload
+	weir status --json | holds '.interfaces[0].width == 4096'
+	eventually convicts 192.0.2.7
+	events 'any(.[]; .action == "block" and .limit == "500pps")'
+}
+
+@test "a reload replaces the file's rules and limits, and keeps manual rules and drops" {
+	printf 'interface = in\n[block]\nsource = 192.0.2.1 192.0.2.2\n' >weir.conf
+	start_run -c weir.conf
+	weir block 192.0.2.9
+	test_run src=192.0.2.1,count=7
+	printf 'interface = in\nlimit = 500pps\nenforce = on\n[block]\nsource = 192.0.2.1 192.0.2.3\n' >weir.conf
+	reload reload
+	rule_keys 192.0.2.1/32 192.0.2.3/32 192.0.2.9/32
+	rules '.rules[] | select(.key == "192.0.2.1/32") | .dropped == 7'
+	eventually convicts 198.51.100.7
+	echo 'interface = in' >weir.conf
+	reload reload
+	rule_keys 192.0.2.9/32
+	events 'any(.[]; .event == "release" and .reason == "unconfigured")'
+}
+
+@test "a bad file, list or hook leaves the old configuration in force" {
+	echo 192.0.2.1 >drop.txt
+	printf 'interface = in\nlimit = 500pps\n[block]\nfile = drop.txt\n' >weir.conf
+	start_run -c weir.conf
+	printf '192.0.2.2\n192.0.2.x\n' >drop.txt
+	reload reload_failed
+	eventually grep -q 'stays in force: weir.conf, line 3: drop.txt, line 2' "errors.$HOST"
+	printf 'interface = in\n\nlimit = fast\n' >weir.conf
+	reload reload_failed
+	events '.[-1].error | test("weir.conf, line 3: .fast. is not a rate")'
+	printf 'interface = in\non-event = /no/such/hook\n' >weir.conf
+	reload reload_failed
+	rm weir.conf
+	reload reload_failed
+	test_run src=192.0.2.1,count=1 src=192.0.2.2,count=1 | holds '[.flows[].passed] == [0, 1]'
+	eventually convicts 198.51.100.7
+}
+
+@test "a reload that an interface refuses changes no interface" {
+	printf 'interface = in\n[block]\nsource = 192.0.2.1\n' >weir.conf
+	start_run -c weir.conf
+	ip -n "$HOST" link add name hub type bridge
+	printf 'interface = in hub\nmode = native\n[block]\nsource = 192.0.2.2\n' >weir.conf
+	reload reload_failed
+	rule_keys 192.0.2.1/32
+	weir status --json | holds '[.interfaces[].name] == ["in"]'
+}
+
+@test "a reload moves to another interface, and takes its rules along" {
+	printf 'interface = in\n[block]\nsource = 192.0.2.1\n' >weir.conf
+	start_run -c weir.conf
+	sed -i 's/= in/= out/' weir.conf
+	reload reload
+	weir rules -i in --json | holds '.rules == []'
+	weir rules -i out --json | holds '.rules | length == 1'
+}
+
+@test "decisions and saves go on while a list is slow to read" {
+	printf 'interface = in\nlimit = 500pps\n' >weir.conf
+	start_run -c weir.conf
+	mkfifo slow.txt
+	printf '[block]\nfile = slow.txt\n' >>weir.conf
+	kill -HUP "$RUN_PID"
+	exec 5>slow.txt
+	weir reset
+	eventually convicts 192.0.2.7
+	weir block 192.0.2.9
+	eventually test -s "state.$HOST/in.rules"
+	echo 192.0.2.1 >&5
+	exec 5>&-
+	eventually rule_keys slow.txt 192.0.2.9/32
+}
+
+@test "a configuration from a pipe is not reloaded as an empty one" {
+	start_run -c <(printf 'interface = in\n[block]\nsource = 192.0.2.1\n')
+	reload reload_failed
+	rule_keys 192.0.2.1/32
+}
+
+@test "the shipped file stays up with nothing attached, and then only observes" {
+	start_run -c "$ROOT/user/dist/weir.conf"
+	reload reload
+	weir status --json | holds '.interfaces == []'
+	weir attach in
+	eventually weir top --last 1m
+	test_run src=192.0.2.7,count=50000 | holds '.flows[0].passed == 50000'
+	weir top --last 1m --json | holds '.packets == 50000'
+	rule_keys
+	stop_run
+}
+
+@test "every example in the shipped file works" {
+	echo 100.64.0.0/16 >drop.txt
+	sed -E 's/^#([a-z[])/\1/; s/eth0/in/; s|/usr/bin/logger.*|true|' "$ROOT/user/dist/weir.conf" >weir.conf
+	start_run -c weir.conf
+	rule_keys 192.0.2.0/24 2001:db8::/48 '--sport udp/161' drop.txt
+}
+
+@test "an interface of the file is waited for, and a misspelt argument is not" {
+	printf 'interface = late\n[block]\nsource = 192.0.2.1\n' >weir.conf
+	refuses 2 'no interface "late"' weir run late -c weir.conf
+	start_run -c weir.conf
+	ip -n "$HOST" link add late type veth peer name later
+	eventually rule_keys 192.0.2.1/32
+}
+
+@test "a bad start says one line and attaches nothing" {
+	printf 'interface = in\nlimt = 5kpps\n' >weir.conf
+	refuses 2 'weir.conf, line 2: [run] has no key "limt"' weir run -c weir.conf
+	refuses 2 'cannot open missing.conf' weir run -c missing.conf
+	refuses 2 'not HOST:PORT' weir run in --metrics :9750
+	refuses 1 'cannot listen' weir run in --metrics 192.0.2.1:9750
+	refuses 2 'not an executable' weir run in --on-event no-such-program
+	refuses 2 'state directory' weir run in --state /dev/null/state
+	refuses 1 'not attached' weir run
+	weir status --json | holds '.interfaces == []'
+}
+
+@test "a service manager hears of the start, of each reload, and of the stop" {
+	echo 'interface = in' >weir.conf
+	on_host socat -u ABSTRACT-RECV:manager OPEN:heard,creat,append 3>&- &
+	eventually on_host grep -q @manager /proc/net/unix
+	NOTIFY_SOCKET=@manager start_run -c weir.conf
+	reload reload
+	echo nonsense >weir.conf
+	reload reload_failed
+	stop_run
+	eventually grep -q STOPPING heard
+	[[ $(grep -oE 'READY=1|RELOADING=1|MONOTONIC_USEC=[1-9]|STOPPING=1' heard | cut -c1-3 | xargs) == 'REA REL MON REA REL MON REA STO' ]]
+}
