@@ -75,7 +75,7 @@ reloading() {
 triggering() {
 	local triggers=0 mark=$((TRIGGERS / 10)) sizes=()
 	start --limit 2pps --on-event true
-	"$BUILD/tests/tools/traffic" --send out "src=10.0.0.0/8,rotate=1500,pps=200000,count=200000000" >/dev/null &
+	"$BUILD/tests/tools/traffic" --send out "src=10.0.0.0/8,rotate=1500,pps=200000,count=100000000" >/dev/null &
 	local sender=$!
 	while ((triggers < TRIGGERS)); do
 		for _ in {1..10}; do "$BUILD/weir" remove --auto >/dev/null && sleep 0.03; done

@@ -19,7 +19,7 @@ load daemon
 	test_run src=192.0.2.7,count=20000
 	eventually metric 'weir_rules{interface="in",origin="auto",action="limit"}' '. == 1'
 	eventually metric 'weir_top_packets_per_second{view="src",key="192.0.2.7",bound="at_least"}' '. > 1000'
-	metric 'weir_error_packets_per_second{view="src"}' '. > 0'
+	eventually metric 'weir_error_packets_per_second{view="src"}' '. > 0'
 	scrape >page
 	promtool check metrics <page
 	(($(grep -c '^weir_top_packets_per_second{view="src"' page) <= 30))

@@ -116,7 +116,7 @@ static void a_wide_sketch_gets_fewer_slices(void **state)
 	REPORT report = {0};
 	PLANE plane;
 
-	plane_on_heap(&plane, 1, &(struct weir_wishes){.views = 1U << WEIR_VIEW_SRC, .shape = {17, 4}});
+	plane_on_heap(&plane, 1, &(struct weir_wishes){.views = 1U << WEIR_VIEW_SRC, .shape = {17, 3}});
 	pass_time(&history, &plane, 0);
 	for (int second = 0; second < 26; second++) {
 		arrive(&plane, 1, 0);

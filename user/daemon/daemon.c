@@ -1,5 +1,6 @@
 #include "daemon/daemon.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <stdarg.h>
 
@@ -170,6 +171,9 @@ int weir_daemon_run(const struct weir_config *config)
 {
 	WEIR_CLEANUP(daemon_free) struct weir_daemon daemon = {config};
 
+	/* Left to itself, malloc() raises both after one large list, and keeps that much for each thread. */
+	mallopt(M_MMAP_THRESHOLD, 1 << 20);
+	mallopt(M_TRIM_THRESHOLD, 8 << 20);
 	weir_worker_init(&daemon.main);
 	weir_worker_init(&daemon.reader);
 	daemon.loop = daemon.main.loop;

@@ -9,7 +9,7 @@
 
 #define WEIR_MOST_SLICES 96
 /* Over this the slices get fewer, but not fewer than the next. */
-#define WEIR_HISTORY_BYTES ((size_t)24 << 20)
+#define WEIR_HISTORY_BYTES ((size_t)16 << 20)
 #define WEIR_FEWEST_SLICES 16
 
 /* One view of one plane. It ends when its counts start again from zero. */

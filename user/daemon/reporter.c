@@ -9,6 +9,8 @@
 #define SAMPLE_PERIOD WEIR_SECOND
 /* With many CPUs or a wide sketch, samples get rarer so that they take this share of a core at most. */
 #define TIME_SHARE 50
+/* And the heaviest keys this share, however often they are scraped. */
+#define RANKING_SHARE 100
 
 static uint64_t thread_time(void)
 {
@@ -49,7 +51,7 @@ static void sample(struct weir_reporter *reporter)
 		weir_note("the history starts over: %s", weir_error_message());
 	reporter->cost = thread_time() - started;
 	reporter->sampled = weir_monotonic_time();
-	evbuffer_drain(reporter->top, evbuffer_get_length(reporter->top));
+	reporter->unranked = true;
 
 	struct timeval period = weir_timeval(period_of(reporter));
 
@@ -69,13 +71,25 @@ static void answer(void *state, enum weir_view view, uint64_t duration, struct w
 	weir_history_write(&reporter->history, view, duration, writer);
 }
 
-/* However often it is scraped, the ranking is done once a sample. */
-static int expose_top(struct weir_reporter *reporter, struct evbuffer *page)
+static int rank(struct weir_reporter *reporter)
 {
 	if (weir_monotonic_time() - reporter->sampled > period_of(reporter) / 2)
 		sample(reporter);
-	if (!evbuffer_get_length(reporter->top))
-		WEIR_TRY(weir_metrics_of_top(&(struct weir_exposition){reporter->top}, &reporter->history));
+	if (!reporter->unranked)
+		return 0;
+	uint64_t started = thread_time();
+
+	evbuffer_drain(reporter->top, evbuffer_get_length(reporter->top));
+	WEIR_TRY(weir_metrics_of_top(&(struct weir_exposition){reporter->top}, &reporter->history));
+	reporter->unranked = false;
+	reporter->next_ranking = weir_monotonic_time() + (thread_time() - started) * RANKING_SHARE;
+	return 0;
+}
+
+static int expose_top(struct weir_reporter *reporter, struct evbuffer *page)
+{
+	if (weir_monotonic_time() >= reporter->next_ranking)
+		WEIR_TRY(rank(reporter));
 	evbuffer_add(page, evbuffer_pullup(reporter->top, -1), evbuffer_get_length(reporter->top));
 	return 0;
 }

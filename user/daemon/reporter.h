@@ -18,7 +18,9 @@ struct weir_reporter {
 	struct weir_history_server server;
 	struct weir_http http;
 	struct weir_metrics_cache cache;
-	struct evbuffer *top; /* The metrics of the last sample. Empty until they are asked for. */
+	struct evbuffer *top; /* The metrics of the heaviest keys, as they were last ranked. */
+	uint64_t next_ranking;
+	bool unranked; /* There has been a sample since. */
 };
 
 /* Opens the sockets, and starts no thread. */

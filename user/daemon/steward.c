@@ -82,7 +82,7 @@ static bool guards_changed(struct weir_steward *steward)
 	WEIR_CLEANUP(weir_book_free) struct weir_book found = {0};
 	uint64_t started = weir_monotonic_time();
 
-	if (started < steward->next_guard_check || !steward->claims.count || steward->retry_at != WEIR_NEVER)
+	if (started < steward->next_guard_check || !steward->claims.count)
 		return false;
 	bool failed = weir_guards_find(&found, weir_plane_now(&steward->clock));
 	bool changed = found.count != steward->guards.count;
