@@ -40,7 +40,7 @@ measure() {
 		'BEGIN { printf "run, %s: %.2f%% of a core, at most %s MB resident\n", name, cpu / 1e7 / (to - from), rss }'
 }
 
-timed_scrape() { scrape -o /dev/null -w '%{time_total}\n' >>times; }
+timed_scrape() { scrape -o /dev/null -w '%{time_total}\n' >>scrapes; }
 
 flooded() {
 	local count=$((100000 * (2 * SPAN + 10)))
@@ -50,9 +50,9 @@ flooded() {
 	local sender=$!
 	# Fills every slice of the history, as hours would.
 	for _ in {1..100}; do "$BUILD/weir" top --last 1ms >/dev/null; done
-	rm -f times
+	rm -f scrapes
 	measure "--track $1, scraped each second under a flood" timed_scrape
-	sort -n times | awk '{ time[NR] = $1 } END { printf "  a scrape takes %.1f ms (median)\n", 1000 * time[int((NR + 1) / 2)] }'
+	sort -n scrapes | awk '{ time[NR] = $1 } END { printf "  a scrape takes %.1f ms (median)\n", 1000 * time[int((NR + 1) / 2)] }'
 	stop "$sender"
 }
 

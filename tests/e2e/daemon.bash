@@ -31,6 +31,7 @@ kill_run() {
 }
 
 # rule_keys KEY...: the rules are these, in any order.
+# shellcheck disable=SC2016 # $ARGS is jq's.
 rule_keys() { weir rules --json | holds '[.rules[].key] | sort == ($ARGS.positional | sort)' --args -- "$@"; }
 
 # The tests' own namespace has this port to itself.

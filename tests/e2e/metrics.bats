@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # jq and other shells do the expanding.
 load common
 load daemon
 
@@ -44,9 +45,8 @@ load daemon
 	[[ $(on_host curl -s --noproxy '*' -o /dev/null -w '%{http_code}' "http://$METRICS/other") == 404 ]]
 	refuses 1 'in use' weir run out --metrics "$METRICS"
 	stop_run
-	METRICS='[::1]:9750'
-	start_run in --metrics "$METRICS"
-	metric weir_enforcing '. == 0'
+	start_run in --metrics '[::1]:9750'
+	METRICS='[::1]:9750' metric weir_enforcing '. == 0'
 }
 
 @test "scrapers that stall hold up neither a decision nor another scrape, and their number is capped" {
@@ -97,5 +97,6 @@ load daemon
 	start_run in --metrics "$METRICS"
 	scrape | awk '/^# TYPE/ { print $3 }' | sort >served
 	diff served <(grep -oP '^\| `\Kweir_\w+' "$ROOT/docs/metrics.md" | sort)
-	[[ -z $(grep -oP 'weir_\w+' "$ROOT/user/dist/weir-alerts.yml" | sed -E 's/_(bucket|count)$//' | grep -vxFf served) ]]
+	grep -oP 'weir_\w+' "$ROOT/user/dist/weir-alerts.yml" | sed -E 's/_(bucket|count)$//' >used
+	run -1 grep -vxFf served used
 }

@@ -140,7 +140,7 @@ after_saving() {
 		nsenter --net="$1" unshare --mount sh -c \
 			"mount --bind lib /var/lib && mkdir -p /run/weir && mount --bind run /run/weir && exec '$WEIR' run in" \
 			>events 2>&1 3>&- &
-		RUN_PID=$!
+		export RUN_PID=$!
 		eventually grep -q ready events
 		rm events
 	}

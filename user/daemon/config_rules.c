@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/units.h"
 #include "daemon/settings.h"
+#include "policy/amend.h"
 #include "policy/guards.h"
 #include "policy/list.h"
 #include "policy/listing.h"
@@ -121,6 +122,26 @@ void weir_rule_section_free(struct weir_rule_section *section)
 	*section = (struct weir_rule_section){0};
 }
 
+static int compare_decrees(const void *a, const void *b)
+{
+	return weir_decree_compare(a, b);
+}
+
+/* A rule that stays is replaced and not removed, so that it keeps its drops and its meter. */
+static bool is_no_longer_configured(const struct weir_decree *decree, void *state)
+{
+	const struct weir_book *rules = state;
+
+	return decree->configured && !(rules->count && bsearch(decree, rules->items, rules->count,
+							       sizeof(*decree), compare_decrees));
+}
+
+int weir_edit_configured(struct weir_book *book, struct weir_plane *plane, void *rules)
+{
+	weir_book_remove(book, is_no_longer_configured, rules);
+	return weir_edit_add(book, plane, rules);
+}
+
 static int compare_identity_then_line(const void *first, const void *second)
 {
 	const struct weir_decree *a = first, *b = second;
@@ -145,5 +166,7 @@ int weir_rule_sections_check(struct weir_book *rules, uint64_t *line)
 		*line = weir_max(*line, rule->slot);
 		rule->slot = 0;
 	}
-	return weir_book_settle(rules, 0);
+	WEIR_TRY(weir_book_settle(rules, 0));
+	qsort(rules->items, rules->count, sizeof(*rules->items), compare_decrees);
+	return 0;
 }

@@ -18,3 +18,6 @@ void weir_rule_section_free(struct weir_rule_section *section);
 
 /* Refuses a rule or a list's name that comes twice, and gives the line of the second. */
 int weir_rule_sections_check(struct weir_book *rules, uint64_t *line);
+
+/* An edit for weir_amend(): makes `rules`, as the check leaves them, the plane's only configured ones. */
+int weir_edit_configured(struct weir_book *book, struct weir_plane *plane, void *rules);

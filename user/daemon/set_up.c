@@ -1,9 +1,9 @@
 /* Brings interfaces to the state that the settings and the saved rules call for. */
 #include "base/error.h"
 #include "base/units.h"
+#include "daemon/config_rules.h"
 #include "daemon/steward.h"
 #include "dataplane/dataplane.h"
-#include "dataplane/lock.h"
 #include "dataplane/netdev.h"
 #include "policy/amend.h"
 #include "policy/guards.h"
@@ -34,43 +34,6 @@ static void round_free(struct round *round)
 	free(round->arrivals.items);
 }
 
-struct weir_claim *weir_steward_claim_of(const struct weir_steward *steward, int ifindex)
-{
-	WEIR_EACH(claim, &steward->claims)
-		if (claim->ifindex == ifindex)
-			return claim;
-	return NULL;
-}
-
-static int claim(struct weir_steward *steward, const struct weir_plane *plane)
-{
-	if (weir_steward_claim_of(steward, plane->ifindex))
-		return 0;
-	int lock = weir_lock_convictions(plane->ifindex);
-
-	if (lock == -EAGAIN)
-		return weir_fail(EBUSY, "another `weir run` is watching %s; stop it first", plane->name);
-	WEIR_TRY(lock);
-	*WEIR_PUSH(&steward->claims) = (struct weir_claim){plane->ifindex, lock};
-	return 0;
-}
-
-/* A claim lasts as long as its interface, once that has been set up. */
-static void release_claims(struct weir_steward *steward)
-{
-	size_t kept = 0;
-
-	WEIR_EACH(held, &steward->claims) {
-		struct weir_netdev netdev;
-
-		if (!held->lineage || weir_netdev_get(held->ifindex, &netdev) == -ENODEV)
-			weir_close(&held->lock);
-		else
-			steward->claims.items[kept++] = *held;
-	}
-	steward->claims.count = kept;
-}
-
 /*
  * A program of the file's lineage has carried those rules all along, so its own are the newer truth. Any
  * other gets them, and takes the lineage in the same commit: they are restored once, whenever run dies.
@@ -92,7 +55,7 @@ static int prepare(struct round *round, struct weir_plane *plane, struct arrival
 	struct weir_wishes wishes = round->settings->wishes;
 
 	wishes.more_views = weir_policy_views(&round->settings->policy);
-	WEIR_TRY(claim(round->steward, plane));
+	WEIR_TRY(weir_steward_claim(round->steward, plane));
 	if (round->occasion != WEIR_FOLLOWING || plane->program_fd < 0)
 		WEIR_TRY(weir_plane_configure(plane, &wishes));
 
@@ -163,36 +126,18 @@ static int admit_all(struct round *round, const struct weir_names *names)
 	return weir_planes_check_summable(&round->planes);
 }
 
-static int compare_decrees(const void *a, const void *b)
-{
-	return weir_decree_compare(a, b);
-}
-
-/* A rule that stays is replaced and not removed, so that it keeps its drops and its meter. */
-static bool is_no_longer_configured(const struct weir_decree *decree, void *state)
-{
-	const struct weir_book *rules = state;
-
-	return decree->configured && !(rules->count && bsearch(decree, rules->items, rules->count,
-							       sizeof(*decree), compare_decrees));
-}
-
 /* Of two rules that are alike the later one stays, so the saved ones go first. */
 static int edit(struct weir_book *book, struct weir_plane *plane, void *state)
 {
 	struct round *round = state;
 	struct arrival *arrival = &round->arrivals.items[plane - round->planes.items];
-	struct weir_book *rules = (struct weir_book *)&round->settings->rules;
 
 	WEIR_EACH(decree, book)
 		*WEIR_PUSH(&arrival->saved.book) = *decree;
 	free(book->items);
 	*book = arrival->saved.book;
 	arrival->saved.book = (struct weir_book){0};
-	if (!arrival->configures)
-		return 0;
-	weir_book_remove(book, is_no_longer_configured, rules);
-	return weir_edit_add(book, plane, rules);
+	return arrival->configures ? weir_edit_configured(book, plane, (void *)&round->settings->rules) : 0;
 }
 
 static int commit(struct round *round)
@@ -233,7 +178,7 @@ int weir_steward_set_up(struct weir_steward *steward, const struct weir_run_sett
 
 	steward->guards_pending = false;
 	steward->retry_at = WEIR_NEVER;
-	release_claims(steward);
+	weir_steward_release_claims(steward);
 
 	int error = admit_all(&round, names);
 
@@ -243,33 +188,11 @@ int weir_steward_set_up(struct weir_steward *steward, const struct weir_run_sett
 		error = conclude(&round, &round.planes.items[i], events);
 		*WEIR_PUSH(held) = weir_strdup(round.planes.items[i].name);
 	}
-	release_claims(steward);
+	weir_steward_release_claims(steward);
 	if (error) {
 		steward->retry_at = weir_monotonic_time() + RETRY_PERIOD;
 		/* What this round has found was not installed. */
 		weir_book_free(&steward->guards);
 	}
 	return error;
-}
-
-static int unconfigure(struct weir_book *book, struct weir_plane *plane, void *unused)
-{
-	weir_book_remove(book, is_no_longer_configured, &(struct weir_book){0});
-	return 0;
-}
-
-int weir_steward_give_up(struct weir_steward *steward, const char *name)
-{
-	WEIR_CLEANUP(weir_planes_close) struct weir_planes planes = {0};
-	struct weir_netdev netdev;
-	struct weir_claim *held =
-		weir_netdev_find(name, &netdev) ? NULL : weir_steward_claim_of(steward, netdev.index);
-
-	if (!held)
-		return 0;
-	held->lineage = 0;
-	release_claims(steward);
-	if (weir_planes_open_one(&planes, name, WEIR_OPEN_ATTACHED))
-		return 0;
-	return weir_amend(&planes, &(struct weir_amendment){unconfigure, NULL, &steward->guards});
 }

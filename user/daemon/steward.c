@@ -9,14 +9,9 @@
 #include "dataplane/dataplane.h"
 #include "dataplane/lock.h"
 #include "dataplane/netdev.h"
-#include "policy/guards.h"
 
 /* A swap by another command keeps the counts and the convictions, so only a reset waits for this. */
 #define FOLLOW_PERIOD (100 * WEIR_MILLISECOND)
-#define GUARD_PERIOD (2 * WEIR_SECOND)
-#define SEARCH_PERIOD (500 * WEIR_MILLISECOND)
-/* Listing the routes or the links of a router takes long. Each may use this share of the time at most. */
-#define TIME_SHARE 200
 
 void weir_complain(char **last, const char *context)
 {
@@ -39,60 +34,6 @@ void weir_handover_free(struct weir_handover *handover)
 	*handover = (struct weir_handover){0};
 }
 
-static uint64_t next_time(uint64_t started, uint64_t period)
-{
-	return started + weir_max(period, (weir_monotonic_time() - started) * TIME_SHARE);
-}
-
-/* Changes whenever one of the interfaces comes or goes, or gets another program. */
-static uint64_t fingerprint(const struct weir_names *names)
-{
-	uint64_t sum = 0;
-
-	WEIR_EACH(name, names) {
-		struct weir_netdev netdev = {0};
-
-		weir_netdev_find(*name, &netdev);
-		sum = weir_mix(sum + WEIR_GOLDEN + ((uint64_t)netdev.index << 32 | netdev.program_id));
-	}
-	return sum;
-}
-
-/* Adds the interfaces that weir is attached to. Unless `all`, it leaves those of another run alone. */
-static int search(struct weir_steward *steward, struct weir_names *names, bool all)
-{
-	WEIR_CLEANUP(weir_planes_close) struct weir_planes planes = {0};
-	uint64_t started = weir_monotonic_time();
-	int error = weir_planes_open_all(&planes, WEIR_OPEN_ATTACHED);
-
-	WEIR_EACH(plane, &planes) {
-		if (weir_names_contain(names, plane->name))
-			continue;
-		WEIR_AUTO_CLOSE int lock = weir_lock_convictions(plane->ifindex);
-
-		if (all || lock >= 0 || weir_steward_claim_of(steward, plane->ifindex))
-			*WEIR_PUSH(names) = weir_strdup(plane->name);
-	}
-	steward->next_search = next_time(started, SEARCH_PERIOD);
-	return error;
-}
-
-static bool guards_changed(struct weir_steward *steward)
-{
-	WEIR_CLEANUP(weir_book_free) struct weir_book found = {0};
-	uint64_t started = weir_monotonic_time();
-
-	if (started < steward->next_guard_check || !steward->claims.count)
-		return false;
-	bool failed = weir_guards_find(&found, weir_plane_now(&steward->clock));
-	bool changed = found.count != steward->guards.count;
-
-	steward->next_guard_check = next_time(started, GUARD_PERIOD);
-	for (size_t i = 0; !changed && i < found.count; i++)
-		changed = weir_decree_compare(&found.items[i], &steward->guards.items[i]) != 0;
-	return changed && !failed;
-}
-
 /* The receiver must not wait for a mapping, and has no use for the compiled rules. */
 static void open_for_receiver(const struct weir_names *held, struct weir_planes *planes)
 {
@@ -110,7 +51,7 @@ static int do_round(struct weir_steward *steward, const struct weir_run_settings
 	WEIR_CLEANUP(weir_names_free) struct weir_names held = {0};
 
 	/* Taken first, so that no change slips by. One of this round's own costs a round without work. */
-	steward->fingerprint = fingerprint(names);
+	steward->fingerprint = weir_steward_fingerprint(names);
 	handover->events = json_array();
 
 	int error = weir_steward_set_up(steward, settings, names, occasion, &held, handover->events);
@@ -123,17 +64,6 @@ static int do_round(struct weir_steward *steward, const struct weir_run_settings
 	return 0;
 }
 
-static int compare_decrees(const void *a, const void *b)
-{
-	return weir_decree_compare(a, b);
-}
-
-static void sort_by_identity(struct weir_book *rules)
-{
-	if (rules->count)
-		qsort(rules->items, rules->count, sizeof(*rules->items), compare_decrees);
-}
-
 static int reload(struct weir_steward *steward, struct weir_run_settings *settings,
 		  struct weir_handover *handover)
 {
@@ -141,7 +71,6 @@ static int reload(struct weir_steward *steward, struct weir_run_settings *settin
 	struct weir_names names =
 		weir_names_copy(settings->interfaces.count ? &settings->interfaces : &steward->watched);
 
-	sort_by_identity(&settings->rules);
 	WEIR_TRY(do_round(steward, settings, &names, WEIR_RELOADING, handover));
 	WEIR_EACH(name, &steward->watched) {
 		struct weir_netdev netdev;
@@ -205,11 +134,11 @@ static void follow(evutil_socket_t unused, short what, void *state)
 	struct weir_steward *steward = state;
 
 	if (!steward->settings.interfaces.count && steward->next_search <= weir_monotonic_time() &&
-	    search(steward, &steward->watched, false))
+	    weir_steward_search(steward, &steward->watched, false))
 		weir_complain(&steward->complaint, "cannot look for interfaces");
-	steward->guards_pending |= guards_changed(steward);
+	steward->guards_pending |= weir_steward_guards_changed(steward);
 	if (steward->proposed || steward->guards_pending || steward->retry_at <= weir_monotonic_time() ||
-	    steward->fingerprint != fingerprint(&steward->watched))
+	    steward->fingerprint != weir_steward_fingerprint(&steward->watched))
 		catch_up(steward);
 }
 
@@ -227,7 +156,6 @@ int weir_steward_begin(struct weir_steward *steward, struct weir_run_settings *s
 						       .rules = settings->rules,
 						       weir_names_copy(&settings->files)};
 	settings->rules = (struct weir_book){0};
-	sort_by_identity(&steward->settings.rules);
 	steward->watched = weir_names_copy(&settings->interfaces);
 	/* A misspelt name is reported as such, also to a user who may not take the lock. */
 	WEIR_EACH(name, &steward->watched)
@@ -237,7 +165,7 @@ int weir_steward_begin(struct weir_steward *steward, struct weir_run_settings *s
 
 	WEIR_TRY(lock);
 	if (!settings->interfaces.count)
-		WEIR_TRY(search(steward, &steward->watched, true));
+		WEIR_TRY(weir_steward_search(steward, &steward->watched, true));
 	if (!steward->watched.count && !settings->patient)
 		return weir_fail(ENOENT, "weir is not attached to any interface; name one: `weir run IFACE`");
 	if (!steward->watched.count)

@@ -72,5 +72,14 @@ int weir_steward_set_up(struct weir_steward *steward, const struct weir_run_sett
 /* Takes the configured rules off an interface, and lets go of it. */
 int weir_steward_give_up(struct weir_steward *steward, const char *name);
 struct weir_claim *weir_steward_claim_of(const struct weir_steward *steward, int ifindex);
+int weir_steward_claim(struct weir_steward *steward, const struct weir_plane *plane);
+void weir_steward_release_claims(struct weir_steward *steward);
+
+/* Changes whenever one of the interfaces comes or goes, or gets another program. */
+uint64_t weir_steward_fingerprint(const struct weir_names *names);
+/* Adds the interfaces that weir is attached to. Unless `all`, it leaves those of another run alone. */
+int weir_steward_search(struct weir_steward *steward, struct weir_names *names, bool all);
+bool weir_steward_guards_changed(struct weir_steward *steward);
+
 /* Notes the current error on stderr, after this context, unless that repeats `last`. */
 void weir_complain(char **last, const char *context);

@@ -1,0 +1,62 @@
+/* Which interfaces are this run's. */
+#include "base/error.h"
+#include "daemon/config_rules.h"
+#include "daemon/steward.h"
+#include "dataplane/dataplane.h"
+#include "dataplane/lock.h"
+#include "dataplane/netdev.h"
+#include "policy/amend.h"
+
+struct weir_claim *weir_steward_claim_of(const struct weir_steward *steward, int ifindex)
+{
+	WEIR_EACH(claim, &steward->claims)
+		if (claim->ifindex == ifindex)
+			return claim;
+	return NULL;
+}
+
+int weir_steward_claim(struct weir_steward *steward, const struct weir_plane *plane)
+{
+	if (weir_steward_claim_of(steward, plane->ifindex))
+		return 0;
+	int lock = weir_lock_convictions(plane->ifindex);
+
+	if (lock == -EAGAIN)
+		return weir_fail(EBUSY, "another `weir run` is watching %s; stop it first", plane->name);
+	WEIR_TRY(lock);
+	*WEIR_PUSH(&steward->claims) = (struct weir_claim){plane->ifindex, lock};
+	return 0;
+}
+
+/* A claim lasts as long as its interface, once that has been set up. */
+void weir_steward_release_claims(struct weir_steward *steward)
+{
+	size_t kept = 0;
+
+	WEIR_EACH(held, &steward->claims) {
+		struct weir_netdev netdev;
+
+		if (!held->lineage || weir_netdev_get(held->ifindex, &netdev) == -ENODEV)
+			weir_close(&held->lock);
+		else
+			steward->claims.items[kept++] = *held;
+	}
+	steward->claims.count = kept;
+}
+
+int weir_steward_give_up(struct weir_steward *steward, const char *name)
+{
+	WEIR_CLEANUP(weir_planes_close) struct weir_planes planes = {0};
+	struct weir_netdev netdev;
+	struct weir_claim *held =
+		weir_netdev_find(name, &netdev) ? NULL : weir_steward_claim_of(steward, netdev.index);
+
+	if (!held)
+		return 0;
+	held->lineage = 0;
+	weir_steward_release_claims(steward);
+	if (weir_planes_open_one(&planes, name, WEIR_OPEN_ATTACHED))
+		return 0;
+	return weir_amend(&planes, &(struct weir_amendment){weir_edit_configured, &(struct weir_book){0},
+							    &steward->guards});
+}
