@@ -29,12 +29,8 @@
  */
 #define WEIR_MUTED_SLOTS 2
 #define WEIR_MUTED_VOTE_SHIFT 12
-/*
- * A newcomer gets one vote for free for each 4 that came before it in this epoch. That makes contests
- * rare in a fast flood, in which any key that can hold a slot wins one soon enough all the same.
- */
-#define WEIR_CHURN_SHIFT 2
-#define WEIR_MOST_CHURN 63
+/* Less than any packet's vote. */
+#define WEIR_MOST_CHURN 127
 /* Strays are not worth the archive's cache lines. */
 #define WEIR_ARCHIVE_MIN_PACKETS 4
 #define WEIR_ARCHIVE_MIN_BYTES 4096
@@ -282,7 +278,8 @@ WEIR_INLINE void weir_candidates_admit(struct weir_candidates *table, uint64_t h
 	}
 	bucket->tags ^= (old_tag ^ weir_tag_of(arrival)) << seat * 16;
 	bucket->churn += weir_mask_below(bucket->churn, WEIR_MOST_CHURN) & 1;
-	bucket->votes[1 + seat] = arrival->typical_length * 2 * (bucket->churn >> WEIR_CHURN_SHIFT);
+	/* Of equal strays the oldest goes first, so each has longer to show that it is none. */
+	bucket->votes[1 + seat] = bucket->churn;
 	slot->high = arrival->key.high;
 	slot->low = arrival->key.low;
 	slot->held[WEIR_EVIDENCE] = slot->held[WEIR_EXEMPT] = (struct weir_counts){0};
