@@ -34,6 +34,7 @@ unpack() {
 	counts "$PWD/root/opt/weir/bin/weir"
 	grep -x 'ExecStart=/opt/weir/bin/weir run --config /opt/weir/etc/weir/weir.conf' root/opt/weir/lib/systemd/system/weir.service
 	man -M root/opt/weir/share/man -w weir weir.conf libweir
+	ls root/opt/weir/share/weir/weir-{alerts.yml,dashboard.json}
 	[[ -z $(find root -mindepth 1 -maxdepth 2 ! -path root/opt ! -path root/opt/weir) ]]
 	make_in_clone uninstall "${place[@]}"
 	[[ -z $(find root ! -type d) ]]

@@ -26,7 +26,6 @@ $(BUILD)/weir.8 $(BUILD)/weir.conf.5: $(BUILD)/%: user/dist/%.scd
 # The operator's configuration is never replaced, and is removed only while it is the one shipped.
 install: all manuals install-library
 	install -Dm755 $(BUILD)/weir "$(DESTDIR)$(BINDIR)/weir"
-	install -d "$(DESTDIR)$(DATADIR)/weir"
 	for pair in $(PLACES); do install -Dm644 "$${pair%%:*}" "$(DESTDIR)$${pair#*:}" || exit; done
 	sed 's|@BINDIR@|$(BINDIR)|g; s|@SYSCONFDIR@|$(SYSCONFDIR)|g' user/dist/weir.service.in | \
 		install -Dm644 /dev/stdin "$(DESTDIR)$(UNITDIR)/weir.service"
