@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #define FEWEST_SHELVES 2
+#define PREFETCH_DISTANCE 4
 
 int weir_counter_init(struct weir_counter *counter, const struct weir_shape *shape, size_t top,
 		      bool conservative)
@@ -219,10 +220,25 @@ WEIR_INLINE void count_entry(struct weir_counter *counter, const struct weir_ent
 		contest(counter, entry, evidence);
 }
 
+WEIR_INLINE void prefetch(const struct weir_counter *counter, const struct weir_entry *entry)
+{
+	const struct weir_shelf *shelf = weir_counter_shelf(counter, &entry->key);
+	uint64_t home = weir_bucket_of(entry->hash);
+
+	__builtin_prefetch(&shelf->table.buckets[home]);
+	__builtin_prefetch(&shelf->lobbies[home]);
+	WEIR_UNROLL
+	for (int seat = 0; seat < WEIR_SLOTS; seat++)
+		__builtin_prefetch(&shelf->table.slots[weir_slot_index(home, seat)]);
+}
+
 void weir_counter_commit(struct weir_counter *counter, const struct weir_entry *entries, size_t count)
 {
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
+		if (i + PREFETCH_DISTANCE < count)
+			prefetch(counter, &entries[i + PREFETCH_DISTANCE]);
 		count_entry(counter, &entries[i]);
+	}
 }
 
 int weir_counter_add(struct weir_counter *counter, const void *bytes, size_t length,
