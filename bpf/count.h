@@ -138,23 +138,32 @@ WEIR_INLINE void weir_count_view(const struct weir_trip *trip, enum weir_view vi
 	weir_count_arrival(trip, view, site->table, &arrival);
 }
 
-WEIR_INLINE void weir_locate_and_count_view(const struct weir_trip *trip, enum weir_view view,
-					    const struct weir_packet *packet, weir_verdict verdict)
+/*
+ * Only in the programs that are compiled for their views. The general ones have no stack to spare, and
+ * older verifiers walk their judging once for each table that might be missing.
+ */
+WEIR_INLINE bool weir_locates_early(const struct weir_trip *trip, enum weir_view view)
 {
-	struct weir_site site = weir_locate(trip, view, packet);
+	return (trip->known_on & WEIR_SOURCE_VIEWS) >> view & 1;
+}
+
+WEIR_INLINE void weir_locate_and_count_view(const struct weir_trip *trip, enum weir_view view,
+					    const struct weir_packet *packet, weir_verdict verdict,
+					    const struct weir_site *early)
+{
+	struct weir_site site = weir_locates_early(trip, view) ? *early : weir_locate(trip, view, packet);
 
 	weir_count_view(trip, view, packet, verdict, &site);
 }
 
-/* The default views are located early. The registers and the stack have no room for more. */
 WEIR_INLINE void weir_count(const struct weir_trip *trip, const struct weir_packet *packet,
 			    weir_verdict verdict, const struct weir_site *src, const struct weir_site *net)
 {
 	weir_count_frame(trip->totals, packet);
 	weir_distinct_add(&trip->totals->sources, &packet->source);
-	weir_count_view(trip, WEIR_VIEW_SRC, packet, verdict, src);
-	weir_count_view(trip, WEIR_VIEW_NET, packet, verdict, net);
-	weir_locate_and_count_view(trip, WEIR_VIEW_SPORT, packet, verdict);
-	weir_locate_and_count_view(trip, WEIR_VIEW_DPORT, packet, verdict);
-	weir_locate_and_count_view(trip, WEIR_VIEW_DST, packet, verdict);
+	weir_locate_and_count_view(trip, WEIR_VIEW_SRC, packet, verdict, src);
+	weir_locate_and_count_view(trip, WEIR_VIEW_NET, packet, verdict, net);
+	weir_locate_and_count_view(trip, WEIR_VIEW_SPORT, packet, verdict, NULL);
+	weir_locate_and_count_view(trip, WEIR_VIEW_DPORT, packet, verdict, NULL);
+	weir_locate_and_count_view(trip, WEIR_VIEW_DST, packet, verdict, NULL);
 }

@@ -102,6 +102,7 @@ WEIR_INLINE uint64_t weir_bucket_of(uint64_t hash)
 
 WEIR_INLINE uint64_t weir_slot_index(uint64_t bucket, uint64_t slot)
 {
+	WEIR_OPAQUE(slot); /* Or else clang adds it with an OR, after which Linux 6.1 knows no bound. */
 	return 1 + bucket * WEIR_SLOTS + slot;
 }
 
@@ -266,6 +267,8 @@ WEIR_INLINE void weir_candidates_admit(struct weir_candidates *table, uint64_t h
 {
 	struct weir_bucket *bucket = &table->buckets[home];
 	struct weir_slot *slot = &table->slots[weir_slot_index(home, seat)];
+
+	WEIR_OPAQUE(slot); /* Or else the address of each of its fields is kept on the stack. */
 	struct weir_counts held = weir_slot_held(slot);
 	uint64_t old_tag = weir_tag_at(bucket->tags, seat);
 
@@ -318,6 +321,8 @@ WEIR_OUTLINE int weir_candidates_contest(struct weir_candidates *table, const st
 		return 0;
 	uint64_t home = weir_bucket_of(arrival->hash);
 	struct weir_bucket *bucket = &table->buckets[home];
+
+	WEIR_OPAQUE(bucket); /* Or else the addresses of its fields are kept on the stack. */
 	uint64_t vote = weir_votes_of(&arrival->counts, arrival->typical_length);
 	uint64_t against = bucket->votes[0] + bucket->due;
 	int seat = weir_candidates_find(table, arrival), won = 0;
