@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# bats file_tags=host-only
 load common
 
 FLOOD=src=100.64.0.0/10,sport=udp/389,dport=udp/any,dst=203.0.113.1,size=1200

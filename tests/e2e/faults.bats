@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# bats file_tags=host-only
 # After any fault, traffic flows, no rule is lost, and the next command works.
 load common
 load daemon

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# bats file_tags=host-only
 # shellcheck disable=SC2016 # jq and other shells do the expanding.
 load common
 load daemon
