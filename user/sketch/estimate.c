@@ -63,12 +63,11 @@ static int find_remainder(const struct weir_tally *tally, const struct weir_secr
 	for (size_t i = 0; i < weir_tally_candidate_count(tally); i++) {
 		const struct weir_candidate *candidate = &tally->candidates[i];
 		struct weir_columns columns =
-			weir_columns_of(weir_hash(secret, &candidate->key), tally->shape.width_bits);
+			weir_shape_columns(&tally->shape, weir_hash(secret, &candidate->key));
 
 		rest->total = weir_counts_excess(rest->total, candidate->at_least);
 		for (size_t row = 0; row < tally->shape.depth; row++) {
-			struct weir_counts *cell =
-				&cells[row << tally->shape.width_bits | weir_columns_next(&columns)];
+			struct weir_counts *cell = &cells[weir_shape_cell(&tally->shape, row, &columns)];
 
 			*cell = weir_counts_excess(*cell, candidate->at_least);
 		}
@@ -101,7 +100,7 @@ double weir_count_mean_min(uint64_t *cells, const struct weir_shape *shape, uint
 static struct amounts guess_more(const struct weir_tally *tally, const struct remainder *rest, uint64_t hash,
 				 struct weir_counts room)
 {
-	struct weir_columns columns = weir_columns_of(hash, tally->shape.width_bits);
+	struct weir_columns columns = weir_shape_columns(&tally->shape, hash);
 	uint64_t packets[WEIR_MAX_DEPTH] = {0}, bytes[WEIR_MAX_DEPTH] = {0};
 
 	/* Such cells are no sums, but the light keys have raised them all to less than the mean. */
@@ -111,8 +110,7 @@ static struct amounts guess_more(const struct weir_tally *tally, const struct re
 		return (struct amounts){(double)room.packets - mean.packets, (double)room.bytes - mean.bytes};
 	}
 	for (size_t row = 0; row < tally->shape.depth; row++) {
-		const struct weir_counts *cell =
-			&rest->cells[row << tally->shape.width_bits | weir_columns_next(&columns)];
+		const struct weir_counts *cell = &rest->cells[weir_shape_cell(&tally->shape, row, &columns)];
 
 		packets[row] = cell->packets;
 		bytes[row] = cell->bytes;

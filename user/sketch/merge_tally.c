@@ -125,6 +125,7 @@ int weir_tally_merge(struct weir_tally *into, const struct weir_tally *other)
 		.shape = into->shape,
 		.conservative = into->conservative || other->conservative,
 		.total = into->total,
+		.slack = into->slack + other->slack,
 		.room = weir_max(weir_tally_room(into), weir_tally_room(other)),
 	};
 

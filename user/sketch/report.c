@@ -20,7 +20,7 @@ static int refuse_untracked(const struct weir_census *census, enum weir_view vie
 
 int weir_report_init(struct weir_report *report, const struct weir_snapshot *snapshot, enum weir_view view)
 {
-	double error = 0;
+	double error = 0, slack = 0;
 
 	*report = (struct weir_report){.view = view};
 	WEIR_EACH(census, snapshot) {
@@ -39,11 +39,12 @@ int weir_report_init(struct weir_report *report, const struct weir_snapshot *sna
 		WEIR_EACH(tally, ledger) {
 			WEIR_TRY(weir_counts_add_checked(&report->total, tally->total));
 			error += (double)tally->total.packets / (double)weir_shape_width(&tally->shape);
+			slack += (double)tally->slack;
 		}
 	}
 	if (view == WEIR_VIEW_TEXT)
 		report->distinct = weir_min(weir_snapshot_distinct(snapshot), report->total.packets);
-	report->error_packets = (uint64_t)fmin(ceil(M_E * error), 0x1p63);
+	report->error_packets = (uint64_t)fmin(ceil(M_E * error) + slack, 0x1p63);
 	return 0;
 }
 

@@ -6,6 +6,8 @@
 struct weir_shape {
 	uint32_t width_bits, depth;
 	uint64_t seed;
+	/* The matrix was counted this many bits wider, and then halved by adding its halves. Never stored. */
+	uint32_t folded_bits;
 };
 
 /* For counts off the wire, where nobody can aim at the hash, and results should repeat. */
@@ -23,7 +25,19 @@ static inline size_t weir_shape_cells(const struct weir_shape *shape)
 
 static inline bool weir_shape_equal(const struct weir_shape *a, const struct weir_shape *b)
 {
-	return a->width_bits == b->width_bits && a->depth == b->depth && a->seed == b->seed;
+	return a->width_bits == b->width_bits && a->depth == b->depth && a->seed == b->seed &&
+	       a->folded_bits == b->folded_bits;
+}
+
+static inline struct weir_columns weir_shape_columns(const struct weir_shape *shape, uint64_t hash)
+{
+	return weir_columns_of(hash, shape->width_bits + shape->folded_bits);
+}
+
+/* The index of a key's cell. Call it for each row in turn. */
+static inline size_t weir_shape_cell(const struct weir_shape *shape, size_t row, struct weir_columns *columns)
+{
+	return row << shape->width_bits | (weir_columns_next(columns) & (weir_shape_width(shape) - 1));
 }
 
 /* Epsilon times `total`, or a little more: 11/4 stands for e. */

@@ -48,6 +48,7 @@ struct weir_tally {
 	bool borrows_texts;
 	uint32_t room; /* See weir_tally_room(). */
 	struct weir_counts total;
+	uint64_t slack; /* Rounding has added at most this many packets to a cell. */
 	struct weir_counts *cells;
 	struct weir_candidate *candidates; /* By bucket: bucket n's start at starts[n]. */
 	uint32_t starts[WEIR_BUCKETS + 1];
@@ -109,12 +110,12 @@ static inline const struct weir_candidate *weir_tally_find(const struct weir_tal
 
 static inline struct weir_counts weir_tally_least_cell(const struct weir_tally *tally, uint64_t hash)
 {
-	struct weir_columns columns = weir_columns_of(hash, tally->shape.width_bits);
+	struct weir_columns columns = weir_shape_columns(&tally->shape, hash);
 	struct weir_counts least = WEIR_UNBOUNDED;
 
 	for (size_t row = 0; row < tally->shape.depth; row++)
-		least = weir_counts_lesser(
-			least, tally->cells[row << tally->shape.width_bits | weir_columns_next(&columns)]);
+		least = weir_counts_lesser(least,
+					   tally->cells[weir_shape_cell(&tally->shape, row, &columns)]);
 	return least;
 }
 
