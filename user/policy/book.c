@@ -79,6 +79,9 @@ static int kind_of(const struct weir_decree *decree)
 
 int weir_decree_compare(const struct weir_decree *a, const struct weir_decree *b)
 {
+	/* A fleet's list never takes the place of the node's own. */
+	if (a->name && b->name && (a->origin == WEIR_ORIGIN_FLEET) != (b->origin == WEIR_ORIGIN_FLEET))
+		return a->origin == WEIR_ORIGIN_FLEET ? 1 : -1;
 	if (a->name || b->name)
 		return a->name && b->name ? strcmp(a->name, b->name) : a->name ? 1 : -1;
 	return kind_of(a) != kind_of(b) ? kind_of(a) - kind_of(b)

@@ -1,6 +1,6 @@
 #include "policy/court.h"
 
-static struct weir_usage usage_of(struct weir_court *court, const struct weir_conviction *conviction)
+struct weir_usage weir_court_usage(struct weir_court *court, const struct weir_conviction *conviction)
 {
 	struct weir_usage sum = {0};
 
@@ -18,8 +18,8 @@ static struct weir_usage usage_of(struct weir_court *court, const struct weir_co
 static void announce(struct weir_court *court, enum weir_event_kind kind,
 		     const struct weir_conviction *conviction, const char *reason, uint64_t now)
 {
-	court->sink(court->state,
-		    &(struct weir_event){kind, now, conviction, usage_of(court, conviction).dropped, reason});
+	court->sink(court->state, &(struct weir_event){kind, now, conviction,
+						       weir_court_usage(court, conviction).dropped, reason});
 }
 
 static struct weir_case *add_case(struct weir_court *court, const struct weir_conviction *conviction,
@@ -153,6 +153,26 @@ void weir_court_renew(struct weir_court *court, struct weir_case *item, struct w
 	}
 }
 
+static void set_meters(struct weir_court *court, const struct weir_case *item)
+{
+	WEIR_EACH(plane, court->planes) {
+		struct weir_conviction *entry =
+			weir_docket_find(plane, item->conviction.view, &item->conviction.key);
+
+		if (entry)
+			weir_meter_set(&entry->meter,
+				       item->rationed_until ? item->ration : item->conviction.rate);
+	}
+}
+
+void weir_court_ration(struct weir_court *court, struct weir_case *item, struct weir_rate ration,
+		       uint64_t now)
+{
+	item->ration = ration;
+	item->rationed_until = now + court->policy->duration;
+	set_meters(court, item);
+}
+
 static uint64_t per_second(uint64_t amount, uint64_t duration)
 {
 	return (uint64_t)((weir_u128)amount * WEIR_SECOND / duration);
@@ -160,7 +180,7 @@ static uint64_t per_second(uint64_t amount, uint64_t duration)
 
 static void review_case(struct weir_court *court, struct weir_case *item, uint64_t now)
 {
-	struct weir_counts offered = usage_of(court, &item->conviction).offered;
+	struct weir_counts offered = weir_court_usage(court, &item->conviction).offered;
 	struct weir_counts fresh = weir_counts_since(offered, item->offered);
 	/* The clock is read after the counters, so that a stall cannot inflate the rate. */
 	uint64_t elapsed =
@@ -172,6 +192,10 @@ static void review_case(struct weir_court *court, struct weir_case *item, uint64
 		(struct weir_counts){per_second(fresh.packets, elapsed), per_second(fresh.bytes, elapsed)};
 	if (weir_rate_exceeded(item->conviction.rate, fresh, elapsed))
 		weir_court_renew(court, item, item->load, now);
+	if (item->rationed_until && item->rationed_until <= now) {
+		item->rationed_until = 0;
+		set_meters(court, item);
+	}
 }
 
 void weir_court_review(struct weir_court *court, uint64_t now)
@@ -237,8 +261,9 @@ void weir_court_convene(struct weir_court *court, uint64_t now)
 			continue;
 		}
 		enter(court, &item->conviction);
+		set_meters(court, item);
 		/* A plane may have come or gone, and its counters with it. */
-		item->offered = usage_of(court, &item->conviction).offered;
+		item->offered = weir_court_usage(court, &item->conviction).offered;
 		item->reviewed = now;
 		if (i >= known)
 			announce(court, WEIR_EVENT_ADOPT, &item->conviction, NULL, now);

@@ -11,6 +11,9 @@ struct weir_case {
 	struct weir_counts offered; /* By the time `reviewed`. */
 	struct weir_counts load;    /* A second's worth, between the last two reviews. */
 	uint64_t reviewed, announced;
+	/* Until then this host passes only its part of the conviction's rate, which a fleet shares. */
+	uint64_t rationed_until;
+	struct weir_rate ration;
 	const char *ending; /* Only while the court convenes. */
 };
 
@@ -39,6 +42,11 @@ struct weir_case *weir_court_find(struct weir_court *court, enum weir_view view,
 bool weir_court_convict(struct weir_court *court, const struct weir_conviction *charge, uint64_t now);
 void weir_court_renew(struct weir_court *court, struct weir_case *item, struct weir_counts evidence,
 		      uint64_t now);
+/* Has a limit pass only `ration`, for the policy's duration. Renewal still takes the whole rate. */
+void weir_court_ration(struct weir_court *court, struct weir_case *item, struct weir_rate ration,
+		       uint64_t now);
+/* Summed over the planes. */
+struct weir_usage weir_court_usage(struct weir_court *court, const struct weir_conviction *conviction);
 /* Renews and releases what is due. */
 void weir_court_review(struct weir_court *court, uint64_t now);
 /* Enforced rules stay until they expire. */

@@ -106,7 +106,7 @@ void weir_warden_update(struct weir_warden *warden, const struct weir_policy *po
 void weir_warden_init(struct weir_warden *warden, const struct weir_policy *policy,
 		      struct weir_planes *planes, weir_event_sink *sink, void *state)
 {
-	*warden = (struct weir_warden){.court = {&warden->policy, planes, sink, state}};
+	*warden = (struct weir_warden){.court = {&warden->policy, planes, sink, state}, .onset = WEIR_NEVER};
 	take_policy(warden, policy);
 	staff_posts(warden, planes->count);
 	weir_warden_tick(warden);
@@ -168,9 +168,20 @@ static void spare_neighbours(struct weir_warden *warden, const struct weir_key *
 	weir_window_forgive(&warden->windows[WEIR_VIEW_NET], &net);
 }
 
-/* Returns the onset of the flood if the suspect is convicted now, or else WEIR_NEVER. */
-static uint64_t try_suspect(struct weir_warden *warden, enum weir_view view, struct weir_suspect *suspect,
-			    uint64_t now)
+bool weir_warden_convict(struct weir_warden *warden, const struct weir_conviction *charge, uint64_t now)
+{
+	if (!weir_court_convict(&warden->court, charge, now))
+		return false;
+	weir_window_forgive(&warden->windows[charge->view], &charge->key);
+	if (charge->view == WEIR_VIEW_SRC)
+		spare_neighbours(warden, &charge->key);
+	if (!(WEIR_SOURCE_VIEWS >> charge->view & 1))
+		warden->onset = weir_min(warden->onset, charge->onset);
+	return true;
+}
+
+static void try_suspect(struct weir_warden *warden, enum weir_view view, struct weir_suspect *suspect,
+			uint64_t now)
 {
 	struct weir_conviction charge;
 
@@ -185,16 +196,11 @@ static uint64_t try_suspect(struct weir_warden *warden, enum weir_view view, str
 		weir_normal_observe(normal, suspect->counts);
 	if (!suspect->limit ||
 	    !weir_warden_charge(warden, suspect->limit, &suspect->key, suspect->counts, &charge))
-		return WEIR_NEVER;
+		return;
 	if (normal)
 		normal->troubled = true;
 	charge.onset = weir_window_onset(&warden->windows[view], suspect, charge.rate);
-	if (!weir_court_convict(&warden->court, &charge, now))
-		return WEIR_NEVER;
-	weir_window_forgive(&warden->windows[view], &suspect->key);
-	if (view == WEIR_VIEW_SRC)
-		spare_neighbours(warden, &suspect->key);
-	return charge.onset;
+	weir_warden_convict(warden, &charge, now);
 }
 
 static void end_second(struct weir_warden *warden, uint64_t now)
@@ -225,22 +231,23 @@ static void end_second(struct weir_warden *warden, uint64_t now)
 			weir_normal_advance(*normal, seconds - 1);
 }
 
-static void tend_regulars(struct weir_warden *warden, uint64_t onset)
+static void tend_regulars(struct weir_warden *warden)
 {
 	size_t on_services = warden->court.cases.count - warden->court.places[WEIR_VIEW_SRC].count -
 			     warden->court.places[WEIR_VIEW_NET].count;
 
 	for (size_t i = 0; i < warden->posts.count; i++) {
-		if (onset != WEIR_NEVER)
-			weir_regulars_unlearn(&warden->court.planes->items[i], onset);
+		if (warden->onset != WEIR_NEVER)
+			weir_regulars_unlearn(&warden->court.planes->items[i], warden->onset);
 		weir_regulars_sweep(&warden->court.planes->items[i], &warden->posts.items[i].sweep_cursor,
 				    !on_services);
 	}
+	warden->onset = WEIR_NEVER;
 }
 
 void weir_warden_tick(struct weir_warden *warden)
 {
-	uint64_t started = now_of(warden), onset = WEIR_NEVER;
+	uint64_t started = now_of(warden);
 	struct hearing hearing = {warden, .stretch = {warden->last_tick, started}};
 
 	for (hearing.view = 0; hearing.view < WEIR_VIEWS; hearing.view++) {
@@ -259,16 +266,14 @@ void weir_warden_tick(struct weir_warden *warden)
 		weir_window_expire(window, now);
 		WEIR_EACH(index, &window->touched) {
 			struct weir_suspect *suspect = &window->suspects.items[*index];
-			uint64_t began =
-				suspect->newest ? try_suspect(warden, view, suspect, now) : WEIR_NEVER;
 
-			if (!(WEIR_SOURCE_VIEWS >> view & 1))
-				onset = weir_min(onset, began);
+			if (suspect->newest)
+				try_suspect(warden, view, suspect, now);
 		}
 	}
 	weir_court_review(&warden->court, now);
 	end_second(warden, now);
-	tend_regulars(warden, onset);
+	tend_regulars(warden);
 	warden->last_tick = started;
 	warden->next_tick = started + WEIR_TICK;
 }

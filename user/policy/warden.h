@@ -27,6 +27,7 @@ struct weir_warden {
 	struct weir_window windows[WEIR_VIEWS];
 	struct weir_peak peaks[WEIR_VIEWS];
 	uint64_t last_tick, next_tick, second_started;
+	uint64_t onset; /* Of the earliest flood on a service that was convicted since the last tick. */
 };
 
 /* Has the plane track the views that the policy names, and arms it. Returns 1 if it needs a commit. */
@@ -44,6 +45,8 @@ void weir_warden_tick(struct weir_warden *warden);
 bool weir_warden_charge(const struct weir_warden *warden, const struct weir_limit *limit,
 			const struct weir_key *key, struct weir_counts counts,
 			struct weir_conviction *charge);
+/* weir_court_convict(), after which the key's packets so far are no evidence against anyone. */
+bool weir_warden_convict(struct weir_warden *warden, const struct weir_conviction *charge, uint64_t now);
 void weir_warden_free(struct weir_warden *warden);
 
 void weir_warden_catch_up(struct weir_warden *warden, uint64_t time);

@@ -77,6 +77,19 @@ void weir_window_forgive(struct weir_window *window, const struct weir_key *key)
 	}
 }
 
+struct weir_counts weir_window_since(const struct weir_window *window, const struct weir_suspect *suspect,
+				     uint64_t start)
+{
+	uint64_t gone = weir_max(window->expired, suspect->forgiven);
+	struct weir_counts sum = {0};
+
+	for (uint64_t number = suspect->newest;
+	     number > gone && item_at(window, number)->stretch.start >= start;
+	     number = item_at(window, number)->previous)
+		weir_counts_add(&sum, item_at(window, number)->counts);
+	return sum;
+}
+
 uint64_t weir_window_onset(const struct weir_window *window, const struct weir_suspect *suspect,
 			   struct weir_rate rate)
 {

@@ -40,6 +40,9 @@ void weir_window_expire(struct weir_window *window, uint64_t now);
 void weir_window_add(struct weir_window *window, const struct weir_key *key, struct weir_counts counts,
 		     struct weir_stretch stretch);
 void weir_window_forgive(struct weir_window *window, const struct weir_key *key);
+/* The part of the suspect's evidence that arrived after `start`. */
+struct weir_counts weir_window_since(const struct weir_window *window, const struct weir_suspect *suspect,
+				     uint64_t start);
 /* When the suspect's present run of stretches above the rate began. */
 uint64_t weir_window_onset(const struct weir_window *window, const struct weir_suspect *suspect,
 			   struct weir_rate rate);
