@@ -6,7 +6,7 @@ LLVM_STRIP ?= llvm-strip
 BPFTOOL ?= $(shell PATH="$$PATH:/usr/sbin:/sbin" command -v bpftool || echo bpftool)
 PKG_CONFIG ?= pkg-config
 
-LIBRARIES := libbpf libmnl jansson zlib libpcap libevent inih libevent_pthreads libcap ncursesw
+LIBRARIES := libbpf libmnl jansson zlib libpcap libevent inih libevent_pthreads libcap ncursesw hiredis
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wno-unused-parameter -Wno-missing-field-initializers \
 	$(if $(WERROR),-Werror)

@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "cli/commands.h"
+#include "cli/fleet_rules.h"
 #include "cli/print_rules.h"
 #include "cli/rule_options.h"
 #include "dataplane/dataplane.h"
@@ -133,6 +134,15 @@ static int enact(struct weir_book *additions, const struct weir_rule_request *re
 	return 0;
 }
 
+static int enact_in_fleet(const struct weir_book *additions, const struct weir_rule_request *request)
+{
+	WEIR_CLEANUP(weir_listing_free) struct weir_listing added = {0};
+
+	WEIR_TRY(weir_fleet_add(request, additions, &added));
+	weir_print_changes(&added, request->dry_run ? "would add" : "added", request->json);
+	return 0;
+}
+
 static int add_rules(const struct weir_command_line *line, enum weir_action action, const char *notes)
 {
 	WEIR_CLEANUP(weir_rule_request_free) struct weir_rule_request request = {0};
@@ -145,8 +155,11 @@ static int add_rules(const struct weir_command_line *line, enum weir_action acti
 		"[PREFIX...]", notes, {{&options, &terms}, {&weir_rule_request_options, &request}}};
 
 	WEIR_TRY(weir_parse_options(line, &syntax, &prefixes));
+	if (request.fleet.given && action != WEIR_ACTION_ALLOW && terms.decree.forced)
+		return weir_bad_input(
+			"no node takes a forced rule from its fleet; leave out --force, or --fleet");
 	WEIR_TRY(draft(&additions, &terms, &request, &prefixes));
-	return enact(&additions, &request);
+	return request.fleet.given ? enact_in_fleet(&additions, &request) : enact(&additions, &request);
 }
 
 int weir_command_block(const struct weir_command_line *line)

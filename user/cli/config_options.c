@@ -1,5 +1,9 @@
 #include "cli/config_options.h"
 
+#include <string.h>
+
+#include "fleet/url.h"
+
 struct recorder {
 	struct argp argp;
 	struct weir_config *config;
@@ -25,6 +29,12 @@ static const struct argp path_option = {
 	parse_path,
 };
 
+/* Such a flag owns its value, since the argument is overwritten. */
+static bool holds_secret(const char *name)
+{
+	return strcmp(name, "fleet") == 0;
+}
+
 static error_t record(int key, char *argument, struct argp_state *state)
 {
 	struct recorder *recorder = state->input;
@@ -34,7 +44,14 @@ static error_t record(int key, char *argument, struct argp_state *state)
 		option++;
 	if (!option->name)
 		return ARGP_ERR_UNKNOWN;
-	*WEIR_PUSH(&recorder->config->flags) = (struct weir_flag){option->name, argument ? argument : "yes"};
+
+	const char *value = argument ? argument : "yes";
+
+	if (argument && holds_secret(option->name)) {
+		value = weir_strdup(argument);
+		weir_url_conceal(argument);
+	}
+	*WEIR_PUSH(&recorder->config->flags) = (struct weir_flag){option->name, value};
 	return 0;
 }
 
@@ -60,5 +77,8 @@ int weir_parse_config_options(const struct weir_command_line *line, struct weir_
 
 void weir_config_options_free(struct weir_config *config)
 {
+	WEIR_EACH(flag, &config->flags)
+		if (holds_secret(flag->name))
+			free((void *)flag->value);
 	free(config->flags.items);
 }

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/fleet_rules.h"
 #include "cli/print_rules.h"
 #include "cli/rule_options.h"
 #include "dataplane/dataplane.h"
@@ -82,7 +83,8 @@ int weir_command_remove(const struct weir_command_line *line)
 		return weir_bad_input(
 			"give a prefix, a MATCH, --name or --auto; `weir rules` lists the rules");
 	weir_removal_prepare(&removal);
-	WEIR_TRY(repeal(&removal, &request, &removed));
+	WEIR_TRY(request.fleet.given ? weir_fleet_remove(&request, &removal, &removed)
+				     : repeal(&removal, &request, &removed));
 	weir_print_changes(&removed, request.dry_run ? "would remove" : "removed", request.json);
 	return 0;
 }

@@ -16,6 +16,7 @@ static error_t parse_request(int key, char *argument, struct argp_state *state)
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &request->interfaces;
 		state->child_inputs[1] = &request->json;
+		state->child_inputs[2] = &request->fleet;
 		return 0;
 	case NAME:
 		request->name = argument;
@@ -42,7 +43,9 @@ const struct argp weir_rule_request_options = {
 		{0},
 	},
 	parse_request,
-	.children = (const struct argp_child[]){{&weir_interface_option}, {&weir_json_option}, {0}},
+	.children =
+		(const struct argp_child[]){
+			{&weir_interface_option}, {&weir_json_option}, {&weir_fleet_options}, {0}},
 };
 
 void weir_rule_request_free(struct weir_rule_request *request)

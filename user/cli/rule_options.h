@@ -1,7 +1,7 @@
 /* The options that name rules: prefixes, MATCH, and what a rule does. */
 #pragma once
 
-#include "cli/options.h"
+#include "cli/fleet_options.h"
 #include "policy/book.h"
 
 struct weir_rule_request {
@@ -9,6 +9,7 @@ struct weir_rule_request {
 	struct weir_selector match;
 	char *name;
 	bool dry_run, json;
+	struct weir_fleet_choice fleet;
 };
 
 extern const struct argp weir_rule_request_options; /* struct weir_rule_request, to free */

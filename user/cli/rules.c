@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/export.h"
+#include "cli/fleet_rules.h"
 #include "cli/print_rules.h"
 #include "dataplane/dataplane.h"
 
@@ -51,19 +52,24 @@ int weir_command_rules(const struct weir_command_line *line)
 	WEIR_CLEANUP(weir_planes_close) struct weir_planes planes = {0};
 	WEIR_CLEANUP(weir_listing_free) struct weir_listing listing = {0};
 	struct choice choice = {0};
+	struct weir_fleet_choice fleet = {0};
 	bool json = false;
 	struct weir_syntax syntax = {.groups = {{&choice_options, &choice},
 						{&weir_interface_option, &names},
+						{&weir_fleet_options, &fleet},
 						{&weir_json_option, &json}}};
 
 	WEIR_TRY(weir_parse_options(line, &syntax, NULL));
 	if (choice.exports && json)
 		return weir_bad_input("--export prints commands; leave out --json");
-	WEIR_TRY(weir_planes_open(&planes, names.items, names.count, WEIR_OPEN_ATTACHED));
+	if (fleet.given && (choice.exports || names.count))
+		return weir_bad_input("--fleet lists the rules that Redis holds; leave out --export and -i");
+	if (!fleet.given)
+		WEIR_TRY(weir_planes_open(&planes, names.items, names.count, WEIR_OPEN_ATTACHED));
 	if (choice.exports)
 		return weir_export_rules(&planes, choice.by_origin ? 1U << choice.origin : UINT32_MAX,
 					 names.count || planes.count > 1);
-	WEIR_TRY(weir_listing_read(&listing, &planes));
+	WEIR_TRY(fleet.given ? weir_fleet_list(&fleet.url, &listing) : weir_listing_read(&listing, &planes));
 	weir_listing_keep(&listing, is_chosen, &choice);
 	if (json)
 		weir_print_rules_json(&listing);

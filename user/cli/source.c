@@ -5,6 +5,7 @@
 #include "daemon/history_socket.h"
 #include "dataplane/dataplane.h"
 #include "engine/reading.h"
+#include "fleet/muster.h"
 
 enum {
 	FROM = WEIR_LONG_OPTION,
@@ -17,7 +18,12 @@ static error_t parse_source(int key, char *argument, struct argp_state *state)
 	switch (key) {
 	case ARGP_KEY_INIT:
 		state->child_inputs[0] = &source->interfaces;
+		state->child_inputs[1] = &source->fleet;
 		return 0;
+	case ARGP_KEY_END:
+		return source->file && source->fleet.given
+			       ? weir_bad_input("give --from or --fleet, not both")
+			       : 0;
 	case FROM:
 		if (source->file)
 			return weir_bad_input("--from takes one snapshot; join several with `weir merge`");
@@ -35,14 +41,14 @@ const struct argp weir_source_options = {
 			{0},
 		},
 	.parser = parse_source,
-	.children = (const struct argp_child[]){{&weir_interface_option}, {0}},
+	.children = (const struct argp_child[]){{&weir_interface_option}, {&weir_fleet_options}, {0}},
 };
 
 static error_t parse_last(int key, char *argument, struct argp_state *state)
 {
 	struct weir_source *source = state->input;
 
-	if (key == ARGP_KEY_END && source->last && source->file)
+	if (key == ARGP_KEY_END && source->last && (source->file || source->fleet.given))
 		return weir_bad_input(
 			"--last reads the history of this host's `weir run`, and no other source");
 	return key == WEIR_LONG_OPTION ? weir_parse_duration(argument, &source->last) : ARGP_ERR_UNKNOWN;
@@ -83,8 +89,25 @@ static int read_planes(const struct weir_source *source, uint32_t views, enum we
 	return weir_planes_read(&planes, views, edge, snapshot);
 }
 
+/* Without an interval, the totals. */
+static int read_fleet(const struct weir_source *source, enum weir_view view, const uint64_t *interval,
+		      struct weir_snapshot *snapshot)
+{
+	WEIR_CLEANUP(weir_redis_close) struct weir_redis redis = {&source->fleet.url};
+	WEIR_CLEANUP(weir_roster_free) struct weir_roster roster = {0};
+
+	if (view == WEIR_VIEW_TEXT)
+		return weir_bad_input(
+			"a fleet counts packets, and has no text view; choose another with --view");
+	WEIR_TRY(weir_roster_read(&redis, source->interfaces.items, source->interfaces.count, &roster));
+	return interval ? weir_muster_interval(&redis, &roster, view, *interval, snapshot)
+			: weir_muster_total(&redis, &roster, view, snapshot);
+}
+
 int weir_source_read(const struct weir_source *source, uint32_t views, struct weir_snapshot *snapshot)
 {
+	if (source->fleet.given)
+		return read_fleet(source, __builtin_ctz(views), NULL, snapshot);
 	if (source->file)
 		return weir_stored_read(source->file, &source->interfaces, views, snapshot);
 	return read_planes(source, views, WEIR_CLOSING, snapshot);
@@ -94,9 +117,11 @@ int weir_source_read_interval(const struct weir_source *source, enum weir_view v
 			      struct weir_snapshot *snapshot)
 {
 	WEIR_CLEANUP(weir_snapshot_free) struct weir_snapshot opening = {0};
-	uint64_t end = weir_monotonic_time() + interval;
+	uint64_t end = weir_monotonic_time() + (interval ? interval : WEIR_SECOND);
 	struct weir_report trial;
 
+	if (source->fleet.given)
+		return read_fleet(source, view, &interval, snapshot);
 	if (source->file)
 		return weir_bad_input("a snapshot holds totals and no intervals; leave out --interval");
 	WEIR_TRY(read_planes(source, 1U << view, WEIR_OPENING, &opening));

@@ -1,12 +1,13 @@
 /* Where status, top and query take their counts from. */
 #pragma once
 
-#include "cli/options.h"
+#include "cli/fleet_options.h"
 
 struct weir_source {
 	struct weir_words interfaces;
 	const char *file; /* --from */
 	uint64_t last;	  /* --last */
+	struct weir_fleet_choice fleet;
 };
 
 extern const struct argp weir_source_options; /* struct weir_source, to free */
@@ -20,6 +21,6 @@ void weir_source_default_view(const struct weir_snapshot *snapshot, enum weir_vi
 /* All counts so far, or those of --last, with the ledgers of `views`. With no view asked for, no interface
  * need be attached. */
 int weir_source_read(const struct weir_source *source, uint32_t views, struct weir_snapshot *snapshot);
-/* What one view counts during the coming interval. */
+/* What one view counts during the coming interval. Zero is a second: of a fleet, the last one. */
 int weir_source_read_interval(const struct weir_source *source, enum weir_view view, uint64_t interval,
 			      struct weir_snapshot *snapshot);

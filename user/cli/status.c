@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/source.h"
 #include "cli/table.h"
+#include "fleet/muster.h"
 
 static json_t *census_json(const struct weir_census *census)
 {
@@ -23,13 +24,14 @@ static json_t *census_json(const struct weir_census *census)
 		weir_json_count(census->malformed), "aggregates", weir_json_count(census->aggregates));
 }
 
-static void print_json(const struct weir_snapshot *snapshot)
+/* `nodes` may be NULL. It is taken over. */
+static void print_json(const struct weir_snapshot *snapshot, json_t *nodes)
 {
 	json_t *interfaces = json_array();
 
 	WEIR_EACH(census, snapshot)
 		json_array_append_new(interfaces, census_json(census));
-	json_t *status = json_pack("{so}", "interfaces", interfaces);
+	json_t *status = json_pack("{so so*}", "interfaces", interfaces, "nodes", nodes);
 
 	if (snapshot->count)
 		json_object_set_new(status, "distinct",
@@ -69,6 +71,47 @@ static void print_census(const struct weir_census *census)
 	weir_table_print(&table);
 }
 
+static void print_nodes(const struct weir_roster *roster, const struct weir_snapshot *cards)
+{
+	struct weir_table table = {"lrrrrrl"};
+
+	weir_table_add_headings(&table, "NODE\tAGE\tPACKETS\tBYTES\tDROPPED\tDISTINCT\tVIEWS");
+	WEIR_EACH(card, cards) {
+		weir_table_add(&table, card->name);
+		weir_table_addf(&table, "%.1fs",
+				(double)roster->items[card - cards->items].age / WEIR_SECOND);
+		weir_table_add(&table, weir_format_count(card->frames.packets).text);
+		weir_table_add(&table, weir_format_metric((double)card->frames.bytes, "B").text);
+		weir_table_add(&table, weir_format_count(weir_census_dropped(card)).text);
+		weir_table_add(&table, weir_format_count(weir_distinct_estimate(&card->distinct)).text);
+		weir_table_add(&table, weir_format_views(card->tracked).text);
+	}
+	weir_table_print(&table);
+	printf("about %s distinct in all\n", weir_format_count(weir_snapshot_distinct(cards)).text);
+}
+
+static int show_fleet(const struct weir_source *source, bool json, struct weir_snapshot *cards)
+{
+	WEIR_CLEANUP(weir_redis_close) struct weir_redis redis = {&source->fleet.url};
+	WEIR_CLEANUP(weir_roster_free) struct weir_roster roster = {0};
+
+	WEIR_TRY(weir_roster_read(&redis, source->interfaces.items, source->interfaces.count, &roster));
+	WEIR_TRY(weir_muster_cards(&redis, &roster, cards));
+	if (json) {
+		json_t *nodes = json_array();
+
+		WEIR_EACH(member, &roster)
+			json_array_append_new(nodes, json_pack("{ss so}", "name", member->name, "age",
+							       weir_json_seconds(member->age)));
+		print_json(cards, nodes);
+	} else if (roster.count) {
+		print_nodes(&roster, cards);
+	} else {
+		puts("no node publishes to this fleet");
+	}
+	return 0;
+}
+
 int weir_command_status(const struct weir_command_line *line)
 {
 	WEIR_CLEANUP(weir_source_free) struct weir_source source = {0};
@@ -77,9 +120,11 @@ int weir_command_status(const struct weir_command_line *line)
 	struct weir_syntax syntax = {.groups = {{&weir_source_options, &source}, {&weir_json_option, &json}}};
 
 	WEIR_TRY(weir_parse_options(line, &syntax, NULL));
+	if (source.fleet.given)
+		return show_fleet(&source, json, &snapshot);
 	WEIR_TRY(weir_source_read(&source, 0, &snapshot));
 	if (json) {
-		print_json(&snapshot);
+		print_json(&snapshot, NULL);
 		return 0;
 	}
 	WEIR_EACH(census, &snapshot)

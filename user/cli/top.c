@@ -65,13 +65,13 @@ int weir_command_top(const struct weir_command_line *line)
 	if (source.last && (span.total || span.interval))
 		return weir_bad_input("give one of --last, --interval and --total");
 	span.total |= source.last != 0;
-	if (!span.total && !span.interval && !source.file && !json && weir_live_is_possible())
+	if (!span.total && !span.interval && !source.file && !source.fleet.given && !json &&
+	    weir_live_is_possible())
 		return weir_live_run(&source.interfaces, view, &ranking);
 	if (span.total || (source.file && !span.interval))
 		WEIR_TRY(weir_source_read(&source, 1U << view, &snapshot));
 	else
-		WEIR_TRY(weir_source_read_interval(&source, view, span.interval ? span.interval : WEIR_SECOND,
-						   &snapshot));
+		WEIR_TRY(weir_source_read_interval(&source, view, span.interval, &snapshot));
 	weir_source_default_view(&snapshot, &view);
 	WEIR_TRY(weir_report_init(&report, &snapshot, view));
 	WEIR_TRY(weir_report_rank(&report, &snapshot, &ranking));

@@ -52,6 +52,11 @@ static void on_tick(evutil_socket_t unused, short what, void *state)
 	struct weir_daemon *daemon = state;
 
 	weir_warden_tick(&daemon->warden);
+
+	json_t *event = daemon->node ? weir_node_tick(daemon->node) : NULL;
+
+	if (event)
+		weir_daemon_emit(daemon, event);
 	weir_vitals_tick(&daemon->vitals, daemon->warden.court.cases.count, weir_monotonic_time());
 }
 
@@ -110,6 +115,7 @@ static void daemon_free(struct weir_daemon *daemon)
 	weir_worker_stop(&daemon->main);
 	weir_steward_stop(&daemon->steward);
 	weir_state_free(&daemon->state);
+	weir_node_close(daemon->node);
 	weir_warden_free(&daemon->warden);
 	weir_planes_close(&daemon->planes);
 	weir_reporter_free(&daemon->reporter);
@@ -132,6 +138,9 @@ static int prepare(struct weir_daemon *daemon, struct weir_handover *first)
 	weir_notifier_init(&daemon->notifier);
 	WEIR_TRY(weir_config_load(daemon->config, settings));
 	WEIR_TRY(weir_hook_check(&settings->hook));
+	if (settings->fleet)
+		WEIR_TRY(weir_node_open(&daemon->node, settings->fleet, settings->fleet_password_file,
+					settings->node));
 	WEIR_TRY(weir_reporter_init(&daemon->reporter, settings, &daemon->vitals));
 	WEIR_TRY(weir_state_init(&daemon->state, settings->state));
 	WEIR_TRY(weir_privileges_reduce(settings));
@@ -164,7 +173,7 @@ static int start(struct weir_daemon *daemon)
 	weir_daemon_emit_all(daemon, first.events);
 	weir_warden_update(&daemon->warden, NULL);
 	weir_daemon_every(daemon, WEIR_TICK, on_tick, daemon);
-	return 0;
+	return daemon->node ? weir_node_start(daemon->node, &daemon->warden) : 0;
 }
 
 int weir_daemon_run(const struct weir_config *config)

@@ -8,6 +8,7 @@
 #include "daemon/outlet.h"
 #include "daemon/reporter.h"
 #include "daemon/steward.h"
+#include "fleet/node.h"
 #include "policy/warden.h"
 
 struct weir_daemon {
@@ -29,6 +30,7 @@ struct weir_daemon {
 	struct weir_state state;
 	struct weir_hooks hooks;
 	struct weir_reporter reporter;
+	struct weir_node *node; /* NULL without a fleet. */
 };
 
 /* Returns after SIGINT or SIGTERM. */
