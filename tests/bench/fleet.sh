@@ -26,6 +26,8 @@ for nodes in 10 100 1000; do
 			nodes, 100 * ($4 - $1) / seconds, 1000 * ($4 - $1) / seconds / nodes, $6 / 1e6, ($5 - $2) / seconds / nodes / 1000 }'
 done
 
+redis flushall >/dev/null
+"$BUILD/tests/tools/fleet_nodes" "$url" 1000 0 >/dev/null
 for command in top "top --total" status; do
 	TIMEFORMAT="fleet of 1000: $command answers in %2R s, with %2U + %2S s of CPU"
 	# shellcheck disable=SC2086 # The command is two words.

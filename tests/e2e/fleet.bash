@@ -14,6 +14,12 @@ setup() {
 	start_redis
 }
 
+# The shell would report each process that is killed.
+teardown() {
+	teardown_hosts
+	wait
+} 2>/dev/null
+
 redis() { redis-cli -s redis.sock "$@"; }
 
 # start_redis OPTION...: it starts empty.

@@ -75,6 +75,14 @@ load fleet
 	run ! grep -a s3cr "/proc/$(<pid.a)/cmdline" errors.a events.a
 }
 
+@test "a node reaches a socket that belongs to another user" {
+	chown nobody redis.sock
+	chmod 700 redis.sock
+	FLEET=unix://$PWD/redis.sock
+	start_nodes a
+	node_events a 'length == 1'
+}
+
 @test "wrong usage gets one line" {
 	refuses 2 stunnel weir status --fleet rediss://localhost
 	refuses 2 "redis://HOST:PORT" weir run in-a --state state --fleet localhost:6379

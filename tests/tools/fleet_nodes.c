@@ -1,4 +1,7 @@
-/* fleet_nodes URL NODES SECONDS [CPUS VIEWS]: simulated nodes under attack, which talk to a real Redis. */
+/*
+ * fleet_nodes URL NODES SECONDS [CPUS VIEWS]: simulated nodes under attack, which talk to a real Redis.
+ * With no seconds they only publish, and end when `top` would report that.
+ */
 #include <err.h>
 #include <time.h>
 
@@ -62,23 +65,35 @@ static double summarise(struct weir_summary *summary, uint64_t seed, uint32_t cp
 	return (double)(clock() - started) / CLOCKS_PER_SEC;
 }
 
-static void play_round(struct weir_redis *redis, struct weir_testimony *testimony,
-		       const struct weir_summary *summaries, uint64_t nodes)
+static struct weir_label name_of(uint64_t node)
 {
-	for (uint64_t node = 0; node < nodes; node++) {
-		struct weir_sums sums = {.round = testimony->round - 2};
-		struct weir_receipt receipt;
-		struct weir_label name;
+	struct weir_label name;
 
-		snprintf(name.text, sizeof(name.text), "node-%ju", (uintmax_t)node);
-		check(weir_evidence_exchange(redis, name.text, testimony, &sums));
+	snprintf(name.text, sizeof(name.text), "node-%ju", (uintmax_t)node);
+	return name;
+}
+
+static void publish(struct weir_redis *redis, const struct weir_summary *summaries, uint64_t node,
+		    uint64_t second)
+{
+	struct weir_receipt receipt;
+
+	check(weir_summary_publish(redis, name_of(node).text, 1, second, &summaries[node % KINDS], &receipt));
+}
+
+/* One connection stands for all. It may fall behind, so it names rounds that Redis still takes. */
+static void play_round(struct weir_redis *redis, struct weir_testimony *testimony,
+		       const struct weir_summary *summaries, uint64_t nodes, uint64_t turn)
+{
+	testimony->round = weir_max(testimony->round + 1, redis->clock.earliest / WEIR_ROUND + 3);
+	weir_sleep_until(weir_clock_local(&redis->clock, (testimony->round - 3) * WEIR_ROUND));
+	for (uint64_t node = 0; node < nodes; node++) {
+		struct weir_sums sums = {.round = (redis->clock.earliest - WEIR_SECOND / 2) / WEIR_ROUND};
+
+		check(weir_evidence_exchange(redis, name_of(node).text, testimony, &sums));
 		weir_dossier_free(&sums.told);
-		/* One connection stands for all, so each round brings a part of the summaries, for the next
-		 * second. */
-		if (node % WEIR_ROUNDS_A_SECOND == testimony->round % WEIR_ROUNDS_A_SECOND)
-			check(weir_summary_publish(redis, name.text, 1,
-						   testimony->round / WEIR_ROUNDS_A_SECOND + 1,
-						   &summaries[node % KINDS], &receipt));
+		if (node % WEIR_ROUNDS_A_SECOND == turn % WEIR_ROUNDS_A_SECOND)
+			publish(redis, summaries, node, testimony->round / WEIR_ROUNDS_A_SECOND);
 	}
 }
 
@@ -104,16 +119,21 @@ int main(int argc, char **argv)
 	}
 	for (uint64_t kind = 0; kind < weir_min(nodes, KINDS); kind++)
 		cost = summarise(&summaries[kind], kind + 1, cpus, views, weir_summary_budget(&url));
-	for (uint32_t i = 0; i < weir_min(weir_max(FLEET_CLAIMS / nodes, 8), 128); i++)
+	for (uint32_t i = 0; i < weir_min(weir_max(FLEET_CLAIMS / weir_max(nodes, 1), 8), 128); i++)
 		*WEIR_PUSH(&testimony.claims) = (struct weir_evidence){
 			weir_key_of_word(i), .counts = {100, 6400}, .limit = {i % 8 ? 1000000 : 1000}};
 	check(weir_redis_run(&redis, WEIR_SCRIPT(""), NULL, 0, &reply));
 	printf("%.1f ms a summary\n", 1000 * cost);
 	fflush(stdout);
-	testimony.round = redis.clock.earliest / WEIR_ROUND + 2;
-	for (uint64_t left = seconds * WEIR_ROUNDS_A_SECOND; left; left--, testimony.round++) {
-		weir_sleep_until(weir_clock_local(&redis.clock, (testimony.round - 1) * WEIR_ROUND));
-		play_round(&redis, &testimony, summaries, nodes);
-	}
+	for (uint64_t turn = 0; turn < seconds * WEIR_ROUNDS_A_SECOND; turn++)
+		play_round(&redis, &testimony, summaries, nodes, turn);
+	if (seconds)
+		return 0;
+
+	uint64_t second = redis.clock.earliest / WEIR_SECOND + 2;
+
+	for (uint64_t node = 0; node < 2 * nodes; node++)
+		publish(&redis, summaries, node % nodes, second + node / nodes);
+	weir_sleep_until(weir_clock_local(&redis.clock, second * WEIR_SECOND + WEIR_SECOND / 2));
 	return 0;
 }

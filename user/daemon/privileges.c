@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 
 #include "base/error.h"
+#include "fleet/url.h"
 
 #define BIT(capability) (1ULL << (capability))
 /* Only CAP_SYS_ADMIN opens a program by its id, and it includes CAP_BPF and CAP_PERFMON. */
@@ -39,6 +40,15 @@ static bool is_denied(const char *path, int mode)
 	return path && faccessat(AT_FDCWD, path, mode, AT_EACCESS) && errno == EACCES;
 }
 
+/* A socket that Redis has yet to make will be Redis's own. */
+static bool may_be_denied_fleet(const struct weir_run_settings *settings)
+{
+	struct weir_url url;
+
+	return settings->fleet && !weir_url_parse(&url, settings->fleet, NULL) && *url.socket &&
+	       faccessat(AT_FDCWD, url.socket, W_OK, AT_EACCESS);
+}
+
 /* Without a capability, root is kept out of other users' files like anyone else. */
 static uint64_t needed_for_files(const struct weir_run_settings *settings)
 {
@@ -46,7 +56,7 @@ static uint64_t needed_for_files(const struct weir_run_settings *settings)
 
 	WEIR_EACH(path, &settings->files)
 		reads |= is_denied(*path, R_OK);
-	if (is_denied(settings->state, R_OK | W_OK | X_OK))
+	if (is_denied(settings->state, R_OK | W_OK | X_OK) || may_be_denied_fleet(settings))
 		return BIT(CAP_DAC_OVERRIDE);
 	return reads ? BIT(CAP_DAC_READ_SEARCH) : 0;
 }

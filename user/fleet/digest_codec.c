@@ -10,11 +10,6 @@
 
 static const struct weir_format format = {"WEIRDGST", "fleet digest", 1, WEIR_LARGEST_DIGEST};
 
-static struct weir_counts lesser(struct weir_counts a, struct weir_counts b)
-{
-	return (struct weir_counts){weir_min(a.packets, b.packets), weir_min(a.bytes, b.bytes)};
-}
-
 static void put_counts(struct weir_writer *writer, struct weir_counts counts)
 {
 	weir_put_number(writer, counts.packets);
@@ -49,7 +44,7 @@ static void put_cells(struct weir_writer *writer, const struct weir_digest_part 
 	put_counts(writer, unit);
 	weir_put_number(writer, ratio);
 	for (size_t i = 0; i < weir_shape_cells(shape); i++) {
-		cells[i] = lesser(cells[i], part->total);
+		cells[i] = weir_counts_lesser(cells[i], part->total);
 		cells[i].packets = units_of(cells[i].packets, unit.packets);
 		weir_put_number(writer, cells[i].packets);
 	}
@@ -114,11 +109,12 @@ static void put_candidates(struct weir_writer *writer, const struct weir_digest_
 	qsort_r(chosen, count, sizeof(*chosen), compare_homes, &secret);
 	weir_put_number(writer, count);
 	for (size_t i = 0; i < count; i++) {
-		struct weir_counts at_least = lesser(chosen[i].at_least, part->total);
+		struct weir_counts at_least = weir_counts_lesser(chosen[i].at_least, part->total);
 
 		weir_put_key(writer, &chosen[i].key);
 		put_counts(writer, at_least);
-		put_counts(writer, weir_counts_since(lesser(chosen[i].at_most, part->total), at_least));
+		put_counts(writer,
+			   weir_counts_since(weir_counts_lesser(chosen[i].at_most, part->total), at_least));
 	}
 }
 
