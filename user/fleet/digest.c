@@ -91,14 +91,14 @@ bool weir_digest_add(struct weir_digest *digest, const struct weir_census *censu
 	memcpy(digest->net_lengths, census->net_lengths, sizeof(digest->net_lengths));
 	digest->duration = weir_max(digest->duration, ledger->duration);
 	part.cells = weir_calloc(weir_shape_cells(&part.shape), sizeof(*part.cells));
+	part.heaviest.items = weir_grow(NULL, &part.heaviest.capacity, sizeof(*part.heaviest.items));
 	WEIR_EACH(tally, ledger) {
 		weir_cells_fold(&tally->shape, tally->cells, &part.shape, part.cells);
 		weir_counts_add(&part.total, tally->total);
 		nominate(&part, &places, tally);
 	}
-	if (part.heaviest.count)
-		qsort_r(part.heaviest.items, part.heaviest.count, sizeof(*part.heaviest.items),
-			compare_heaviest_first, &part.total);
+	qsort_r(part.heaviest.items, part.heaviest.count, sizeof(*part.heaviest.items),
+		compare_heaviest_first, &part.total);
 	part.heaviest.count = weir_min(part.heaviest.count, WEIR_DIGEST_CANDIDATES);
 	bound(&part, ledger);
 	*WEIR_PUSH(&digest->parts) = part;

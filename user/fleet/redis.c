@@ -112,8 +112,7 @@ static int receive(struct weir_redis *redis, size_t largest)
 	}
 	for (;;) {
 		/* weir asks for no array, and hiredis would allocate whatever the head of one claims. */
-		if (reader->pos < reader->len && !memchr("$+-", reader->buf[reader->pos], 3) &&
-		    reader->ridx < 0)
+		if (reader->pos < reader->len && !strchr("$+-", reader->buf[reader->pos]) && reader->ridx < 0)
 			return give_up(redis, "is not understood", "check that it is Redis, and without TLS");
 		if (redisGetReplyFromReader(context, (void **)&redis->reply) != REDIS_OK)
 			return give_up(redis, "is not understood", context->errstr);
