@@ -8,22 +8,14 @@ TEST_PROGRAMS := $(patsubst %.c,$(CHECKED)/%,$(wildcard tests/unit/*.c tests/bpf
 TEST_TOOLS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/tools/*.c))
 TEST_LIBS = $(WEIR_LIBS) -lpcap -lcmocka
 
-.PHONY: test test-all test-programs packages demo
+.PHONY: test test-programs
 
-# Both install first, and only then look for the libraries.
-test: packages
-	$(MAKE) -j$$(nproc) test-programs
-	BUILD=$(BUILD) tests/run
-
-# Also on the other kernels, for arm64, and under the fuzzers, with one count at the end.
-test-all:
-	tests/install-packages build test fuzz vm cross
-	$(MAKE) -j$$(nproc) vm-programs fuzzers cross
-	BUILD=$(BUILD) tests/run tests/unit/*.c tests/bpf/*.c tests/e2e/*.bats tests/cross/*.bats \
-		tests/fuzz/run tests/vm/run
-
-packages:
-	tests/install-packages build test
+# It installs first, and only then looks for the libraries. ALL=1 adds the other kernels, arm64 and the fuzzers.
+test:
+	tests/install-packages build test $(if $(ALL),fuzz vm cross)
+	$(MAKE) -j$$(nproc) test-programs $(if $(ALL),vm-programs fuzzers cross)
+	BUILD=$(BUILD) tests/run tests/unit/*.c tests/bpf/*.c tests/e2e/*.bats \
+		$(if $(ALL),tests/cross/*.bats tests/fuzz/run tests/vm/run)
 
 test-programs: all $(TEST_PROGRAMS) $(TEST_TOOLS)
 
