@@ -14,7 +14,8 @@ ip link set out up
 scrape() { curl -sSf --noproxy '*' "$@" http://127.0.0.1:9750/metrics; }
 metric() { scrape | awk -v series="$1" '$1 == series { print $2 }'; }
 megabytes() { awk -v field="$1:" '$1 == field { printf "%.1f", $2 / 1024 }' "/proc/$run/status"; }
-cpu_nanoseconds() { cat "/proc/$run"/task/*/schedstat | awk '{ sum += $1 } END { printf "%.0f", sum }'; }
+# Of all threads, and of the one that decides.
+cpu_nanoseconds() { awk -v main="/$run/schedstat" '{ sum += $1 } FILENAME ~ main { own = $1 } END { printf "%.0f %.0f", sum, own }' "/proc/$run"/task/*/schedstat; }
 
 start() {
 	"$BUILD/weir" run in --state state --metrics 127.0.0.1:9750 "$@" >/dev/null 2>errors &
@@ -36,8 +37,10 @@ measure() {
 		sleep 1
 		"${@:2}"
 	done
-	awk -v name="$1" -v cpu="$(($(cpu_nanoseconds) - before))" -v from="$started" -v to="$EPOCHREALTIME" -v rss="$(megabytes VmHWM)" \
-		'BEGIN { printf "run, %s: %.2f%% of a core, at most %s MB resident\n", name, cpu / 1e7 / (to - from), rss }'
+	awk -v name="$1" -v cpu="$before $(cpu_nanoseconds)" -v from="$started" -v to="$EPOCHREALTIME" -v rss="$(megabytes VmHWM)" \
+		'BEGIN { split(cpu, time); percent = 1e7 * (to - from)
+			printf "run, %s: %.2f%% of a core (%.2f%% for decisions), at most %s MB resident\n", name,
+				(time[3] - time[1]) / percent, (time[4] - time[2]) / percent, rss }'
 }
 
 timed_scrape() { scrape -o /dev/null -w '%{time_total}\n' >>scrapes; }
@@ -74,7 +77,8 @@ reloading() {
 # The same sources trigger again each time that their rules are removed.
 triggering() {
 	local triggers=0 mark=$((TRIGGERS / 10)) sizes=()
-	start --limit 2pps --on-event true
+	# History would grow for its first 96 seconds, whatever the triggers do.
+	start --limit 2pps --on-event true --history off
 	"$BUILD/tests/tools/traffic" --send out "src=10.0.0.0/8,rotate=1500,pps=200000,count=100000000" >/dev/null &
 	local sender=$!
 	while ((triggers < TRIGGERS)); do

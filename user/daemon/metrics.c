@@ -14,6 +14,8 @@
 
 #define TOP_KEYS 10
 #define TOP_WINDOW (10 * WEIR_SECOND)
+/* Each --last cuts a slice, and each slice takes memory to rank. */
+#define TOP_SLICES 12
 
 static void expose_gaps(struct weir_exposition *out, const struct weir_vitals *vitals)
 {
@@ -141,12 +143,21 @@ static void reports_free(struct reports *reports)
 		weir_report_free(&reports->items[view]);
 }
 
+static uint64_t top_window(const struct weir_history *history)
+{
+	if (history->slices.count < TOP_SLICES)
+		return TOP_WINDOW;
+	const struct weir_slice *end = history->slices.items + history->slices.count;
+
+	return weir_min(TOP_WINDOW, end[-1].end - end[-TOP_SLICES].start);
+}
+
 static int rank_view(const struct weir_history *history, enum weir_view view, struct weir_report *report)
 {
 	WEIR_CLEANUP(weir_snapshot_free) struct weir_snapshot snapshot = {0};
 	WEIR_CLEANUP(weir_writer_free) struct weir_writer slices = {0};
 
-	weir_history_write(history, view, TOP_WINDOW, &slices);
+	weir_history_write(history, view, top_window(history), &slices);
 	WEIR_TRY(weir_slices_read(&slices, &snapshot));
 	/* Interfaces whose networks differ in length have no ranking in common. */
 	if (weir_report_init(report, &snapshot, view)) {

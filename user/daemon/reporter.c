@@ -8,9 +8,9 @@
 
 #define SAMPLE_PERIOD WEIR_SECOND
 /* With many CPUs or a wide sketch, samples get rarer so that they take this share of a core at most. */
-#define TIME_SHARE 50
+#define TIME_SHARE 100
 /* And the heaviest keys this share, however often they are scraped. */
-#define RANKING_SHARE 100
+#define RANKING_SHARE 200
 
 static uint64_t thread_time(void)
 {
@@ -36,11 +36,6 @@ static void open_planes(struct weir_reporter *reporter, struct weir_planes *plan
 		weir_planes_open_one(planes, *name, WEIR_OPEN_ATTACHED);
 }
 
-static uint64_t period_of(const struct weir_reporter *reporter)
-{
-	return weir_max(SAMPLE_PERIOD, reporter->cost * TIME_SHARE);
-}
-
 static void sample(struct weir_reporter *reporter)
 {
 	WEIR_CLEANUP(weir_planes_close) struct weir_planes planes = {0};
@@ -53,7 +48,7 @@ static void sample(struct weir_reporter *reporter)
 	reporter->sampled = weir_monotonic_time();
 	reporter->unranked = true;
 
-	struct timeval period = weir_timeval(period_of(reporter));
+	struct timeval period = weir_timeval(weir_max(SAMPLE_PERIOD, reporter->cost * TIME_SHARE));
 
 	event_add(reporter->timer, &period);
 }
@@ -73,7 +68,8 @@ static void answer(void *state, enum weir_view view, uint64_t duration, struct w
 
 static int rank(struct weir_reporter *reporter)
 {
-	if (weir_monotonic_time() - reporter->sampled > period_of(reporter) / 2)
+	if (weir_monotonic_time() - reporter->sampled >
+	    weir_max(SAMPLE_PERIOD / 2, reporter->cost * TIME_SHARE))
 		sample(reporter);
 	if (!reporter->unranked)
 		return 0;
