@@ -11,7 +11,7 @@ setup() {
 			link set out-$node up
 		EOF
 	done
-	start_redis
+	start_redis --port 6379
 }
 
 # The shell would report each process that is killed.
@@ -34,6 +34,8 @@ kill_redis() {
 	kill -9 "$REDIS_PID"
 	wait "$REDIS_PID" 2>/dev/null || true
 }
+
+use_url() { FLEET=$1; }
 
 # launch NODE ARGUMENT...: its events go to events.NODE, its notes to errors.NODE, its pid to pid.NODE.
 launch() {

@@ -59,9 +59,9 @@ load fleet
 }
 
 @test "a user, a password, a database, a prefix, IPv6 and a Unix socket" {
-	redis acl setuser fleet on '>s3cr@t/%' '~edge:*' +eval +select +time +@read +@write
+	redis acl setuser fleet on '>s3cr@t/%' '~edge:*' +eval +select +time +@read +@write -@dangerous
 	redis acl setuser default off
-	FLEET='redis://fleet:s3cr%40t%2F%25@[::1]/3?prefix=edge'
+	use_url 'redis://fleet:s3cr%40t%2F%25@[::1]/3?prefix=edge'
 	start_nodes a --enforce
 	fleet block 192.0.2.7
 	eventually passes a 192.0.2.7 0
@@ -78,7 +78,7 @@ load fleet
 @test "a node reaches a socket that belongs to another user" {
 	chown nobody redis.sock
 	chmod 700 redis.sock
-	FLEET=unix://$PWD/redis.sock
+	use_url "unix://$PWD/redis.sock"
 	start_nodes a
 	node_events a 'length == 1'
 }

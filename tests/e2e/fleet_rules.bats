@@ -52,7 +52,7 @@ load fleet
 	ip -n "$HOST" address add 203.0.113.1/32 dev lo
 	kill_redis
 	start_redis --bind 203.0.113.6 --protected-mode no
-	FLEET=redis://203.0.113.6
+	use_url redis://203.0.113.6
 	start_nodes a --enforce
 	fleet block 203.0.113.0/24
 	eventually passes a 203.0.113.7 0

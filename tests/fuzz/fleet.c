@@ -37,10 +37,10 @@ static void try_on_node(const struct weir_charter *charter, const struct weir_su
 	static const char *const limits[] = {"1kpps", "net=1Mbps", "sport=1kpps", "dst=10x"};
 	WEIR_CLEANUP(weir_policy_free) struct weir_policy policy = weir_policy_default();
 	WEIR_CLEANUP(weir_plane_close) struct weir_plane plane;
+	struct weir_planes planes = {&plane, 1};
 	WEIR_CLEANUP(weir_book_free) struct weir_book admitted = {0};
 	WEIR_CLEANUP(weir_warden_free) struct weir_warden warden = {0};
 	WEIR_CLEANUP(weir_witness_free) struct weir_witness witness = {&warden, 8};
-	struct weir_planes planes = {&plane, 1};
 
 	for (size_t i = 0; i < WEIR_LENGTH(limits); i++)
 		weir_policy_parse(&policy, WEIR_SETTING_LIMIT, limits[i]);

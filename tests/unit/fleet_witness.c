@@ -143,6 +143,30 @@ static void a_node_holds_a_sum_to_its_own_fixed_limit(void **state)
 	stop(&node);
 }
 
+static void a_busy_node_sees_its_part_of_a_large_fleets_limit(void **state)
+{
+	static struct node node;
+	const struct weir_window *window = &node.warden.windows[WEIR_VIEW_SRC];
+	uint8_t bytes[LONGEST_FRAME];
+
+	start(&node, (const char *[]){"64kpps", NULL}, &(uint64_t){1});
+	weir_witness_hear(&node.witness, &node.clock, &(struct weir_sums){.nodes = 200});
+	for (int tick = 0; tick < 60; tick++) {
+		for (uint32_t i = 0; i < 8000; i++)
+			plane_drops(
+				&node.plane, bytes,
+				frame_build(&(struct weir_packet){weir_key_of_word(1 + i % 1000)}, bytes));
+		node.plane.clock += WEIR_TICK;
+		weir_warden_tick(&node.warden);
+	}
+	size_t seen_whole = 0;
+
+	WEIR_EACH(suspect, &window->suspects)
+		seen_whole += suspect->counts.packets == 320;
+	assert_in_range(seen_whole, 900, 1000);
+	stop(&node);
+}
+
 static void no_sum_convicts_just_after_the_clock_has_jumped(void **state)
 {
 	static struct node node;
@@ -163,6 +187,7 @@ int main(void)
 		cmocka_unit_test(a_sum_never_exceeds_what_was_sent_within_its_round),
 		cmocka_unit_test(a_sum_holds_nine_tenths_of_its_round),
 		cmocka_unit_test(a_node_holds_a_sum_to_its_own_fixed_limit),
+		cmocka_unit_test(a_busy_node_sees_its_part_of_a_large_fleets_limit),
 		cmocka_unit_test(no_sum_convicts_just_after_the_clock_has_jumped),
 	};
 

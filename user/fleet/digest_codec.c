@@ -63,6 +63,15 @@ static uint64_t scaled(uint64_t units, uint64_t unit, uint64_t most)
 	return __builtin_mul_overflow(units, unit, &count) ? most : weir_min(count, most);
 }
 
+/* Nearly every cell is one byte, and a report of a large fleet reads millions. */
+static inline uint64_t get_cell(struct weir_reader *reader)
+{
+	if (WEIR_UNLIKELY(!reader->left || *reader->bytes >= 0x80))
+		return weir_get_number(reader, UINT64_MAX);
+	reader->left--;
+	return *reader->bytes++;
+}
+
 static void get_cells(struct weir_reader *reader, const struct weir_shape *sent, struct weir_tally *tally)
 {
 	WEIR_AUTO_FREE uint64_t *packets =
@@ -74,9 +83,9 @@ static void get_cells(struct weir_reader *reader, const struct weir_shape *sent,
 	tally->slack = scaled(weir_excess(unit.packets, 1), weir_shape_width(sent) >> tally->shape.width_bits,
 			      total.packets);
 	for (size_t i = 0; i < weir_shape_cells(sent); i++)
-		packets[i] = weir_get_number(reader, UINT64_MAX);
+		packets[i] = get_cell(reader);
 	for (size_t i = 0; i < weir_shape_cells(sent); i++) {
-		uint64_t zigzag = weir_get_number(reader, UINT64_MAX);
+		uint64_t zigzag = get_cell(reader);
 		uint64_t bytes = (packets[i] * ratio >> RATIO_BITS) + (zigzag >> 1 ^ -(zigzag & 1));
 		struct weir_counts *cell = &tally->cells[weir_folded_cell(sent, &tally->shape, i)];
 

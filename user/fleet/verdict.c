@@ -132,6 +132,7 @@ void weir_witness_hear(struct weir_witness *witness, const struct weir_clock *cl
 	const struct weir_planes *planes = witness->warden->court.planes;
 
 	witness->nodes = sums->nodes;
+	weir_warden_share(witness->warden, sums->nodes);
 	if (!planes->count)
 		return;
 	uint64_t now = weir_plane_now(planes->items);

@@ -47,9 +47,9 @@ static struct weir_rate stricter_rate(struct weir_rate a, struct weir_rate b)
 }
 
 /* What a key sends in a tick at a small part of the view's strictest limit. */
-static struct weir_counts find_notable(const struct weir_policy *policy, enum weir_view view)
+static struct weir_counts find_notable(const struct weir_policy *policy, enum weir_view view, uint32_t hosts)
 {
-	const uint64_t parts = NOTABLE_PARTS * WEIR_SECOND / WEIR_TICK;
+	const uint64_t parts = NOTABLE_PARTS * WEIR_SECOND / WEIR_TICK * weir_max(hosts, 1);
 	struct weir_rate strictest = {WEIR_MOST_PPS, WEIR_MOST_BPS};
 
 	WEIR_EACH(limit, &policy->limits)
@@ -57,6 +57,15 @@ static struct weir_counts find_notable(const struct weir_policy *policy, enum we
 			strictest = stricter_rate(stricter_rate(strictest, limit->rate),
 						  limit->factor > 0 ? policy->floor : strictest);
 	return (struct weir_counts){strictest.packets / parts, strictest.bits / 8 / parts};
+}
+
+void weir_warden_share(struct weir_warden *warden, uint32_t hosts)
+{
+	if (hosts == warden->hosts)
+		return;
+	warden->hosts = hosts;
+	WEIR_EACH_VIEW(view)
+		warden->notable[view] = find_notable(&warden->policy, view, hosts);
 }
 
 /* What a limit has learned stays with its scope. */
@@ -79,7 +88,7 @@ static void take_policy(struct weir_warden *warden, const struct weir_policy *po
 	free(old.normals.items);
 	weir_policy_free(&old.policy);
 	WEIR_EACH_VIEW(view) {
-		warden->notable[view] = find_notable(policy, view);
+		warden->notable[view] = find_notable(policy, view, warden->hosts);
 		WEIR_EACH(suspect, &warden->windows[view].suspects)
 			suspect->limit_known = false;
 	}

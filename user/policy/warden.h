@@ -27,6 +27,7 @@ struct weir_warden {
 	struct weir_window windows[WEIR_VIEWS];
 	struct weir_peak peaks[WEIR_VIEWS];
 	uint64_t last_tick, next_tick, second_started;
+	uint32_t hosts;
 	uint64_t onset; /* Of the earliest flood on a service that was convicted since the last tick. */
 };
 
@@ -39,6 +40,8 @@ void weir_warden_init(struct weir_warden *warden, const struct weir_policy *poli
 		      struct weir_planes *planes, weir_event_sink *sink, void *state);
 /* Call this after any change to the planes, before anything else. With a new policy, or else NULL. */
 void weir_warden_update(struct weir_warden *warden, const struct weir_policy *policy);
+/* The limits apply to the sum of this many hosts, so a key that much lighter must not be overlooked. */
+void weir_warden_share(struct weir_warden *warden, uint32_t hosts);
 /* Call this every WEIR_TICK. */
 void weir_warden_tick(struct weir_warden *warden);
 /* Prepares a charge for weir_court_convict(). Returns whether one second's `counts` are over the limit. */
