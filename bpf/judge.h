@@ -55,7 +55,7 @@ WEIR_INLINE bool weir_judge_view(const struct weir_trip *trip, enum weir_view vi
 	uint32_t index = 0;
 	struct weir_conviction *conviction = weir_find_conviction(trip->env, view, packet, &index);
 
-	if (!conviction || conviction->expires <= trip->now)
+	if (!conviction || !weir_conviction_applies(conviction, view, WEIR_SETTINGS(trip->env), trip->now))
 		return false;
 	struct weir_usage *usage =
 		WEIR_ENTRY(trip->env, usage, trip->cpu * WEIR_SETTINGS(trip->env)->conviction_stride + index);
@@ -69,8 +69,10 @@ WEIR_INLINE bool weir_judge_view(const struct weir_trip *trip, enum weir_view vi
 			!(WEIR_SOURCE_VIEWS >> view & 1) && weir_meet_source(trip, packet, conviction->onset);
 
 		if (weir_meter_admits(&conviction->meter, trip->now,
-				      regular ? WEIR_REGULARS_BURST : WEIR_BURST, packet))
+				      regular ? WEIR_REGULARS_BURST : WEIR_BURST)) {
+			weir_meter_charge(&conviction->meter, trip->now, packet);
 			return false;
+		}
 	}
 	/* What one source's rule stops is no evidence against its neighbours. */
 	*verdict |= WEIR_EXEMPT_FROM(view);
@@ -82,21 +84,30 @@ WEIR_INLINE bool weir_judge_view(const struct weir_trip *trip, enum weir_view vi
 	return true;
 }
 
+WEIR_INLINE void weir_judge_views(const struct weir_trip *trip, const struct weir_packet *packet,
+				  weir_verdict *verdict)
+{
+	if (weir_judge_view(trip, WEIR_VIEW_SRC, packet, verdict) ||
+	    weir_judge_view(trip, WEIR_VIEW_NET, packet, verdict) ||
+	    weir_judge_view(trip, WEIR_VIEW_SPORT, packet, verdict) ||
+	    weir_judge_view(trip, WEIR_VIEW_DPORT, packet, verdict) ||
+	    weir_judge_view(trip, WEIR_VIEW_DST, packet, verdict))
+		return;
+	/* What falls under an automatic rule may be the flood, which must not teach. */
+	if (!(*verdict & ~WEIR_METERED))
+		weir_meet_source(trip, packet, 0);
+}
+
 WEIR_INLINE weir_verdict weir_judge(const struct weir_trip *trip, const struct weir_packet *packet)
 {
-	enum weir_ruling ruling = packet->neighbourly ? WEIR_RULING_PASS : weir_rule_on(trip, packet);
-	weir_verdict verdict = 0;
+	if (packet->neighbourly)
+		return WEIR_SETTLED;
+	uint32_t source_chain = weir_source_chain(trip, &packet->source);
+	weir_verdict verdict = weir_rule_on(trip, packet, source_chain);
 
-	if (ruling != WEIR_RULING_OPEN)
-		return WEIR_EXEMPT_FROM(WEIR_VIEW_SRC) | (ruling == WEIR_RULING_DROP ? WEIR_DROP : 0);
-	if (weir_judge_view(trip, WEIR_VIEW_SRC, packet, &verdict) ||
-	    weir_judge_view(trip, WEIR_VIEW_NET, packet, &verdict) ||
-	    weir_judge_view(trip, WEIR_VIEW_SPORT, packet, &verdict) ||
-	    weir_judge_view(trip, WEIR_VIEW_DPORT, packet, &verdict) ||
-	    weir_judge_view(trip, WEIR_VIEW_DST, packet, &verdict))
-		return verdict;
-	/* What falls under a limit may be the flood, which must not teach. */
-	if (!verdict)
-		weir_meet_source(trip, packet, 0);
+	if (!(verdict & WEIR_FINAL))
+		weir_judge_views(trip, packet, &verdict);
+	if (WEIR_UNLIKELY((verdict & (WEIR_METERED | WEIR_DROP)) == WEIR_METERED))
+		weir_weigh_copy(trip, packet, source_chain, true);
 	return verdict;
 }

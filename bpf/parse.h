@@ -45,6 +45,13 @@ WEIR_INLINE bool weir_ipv4_is_later_fragment(const uint8_t *ip)
 	return weir_load16(ip + 6) & 0x1fff;
 }
 
+/* What follows such a fragment in its frame is padding. Linux drops the IPv6 kind by itself. */
+WEIR_INLINE bool weir_ipv4_hides_tcp_flags(const uint8_t *ip)
+{
+	return (weir_load16(ip + 6) & 0x3fff) == 0x2000 && ip[9] == WEIR_IP_TCP &&
+	       weir_load16(ip + 2) < (ip[0] & 0xf) * 4 + WEIR_TCP_FLAGS_END;
+}
+
 WEIR_INLINE void weir_decode_ipv4(const uint8_t *ip, struct weir_packet *packet)
 {
 	packet->source = weir_key_of_word(weir_load32(ip + 12));
@@ -142,7 +149,8 @@ WEIR_INLINE void weir_parse_transport(const struct weir_cursor *cursor, uint32_t
 		weir_decode_ports(header, protocol, packet);
 	if (protocol == WEIR_IP_UDP)
 		weir_estimate_segments(cursor->env, ip_offset, cursor->offset + 8, packet);
-	if (protocol == WEIR_IP_TCP && weir_frame_copy(cursor->env, cursor->offset, header, sizeof(header))) {
+	if (protocol == WEIR_IP_TCP && !packet->tcp_flags &&
+	    weir_frame_copy(cursor->env, cursor->offset, header, sizeof(header))) {
 		weir_decode_tcp_flags(header, packet);
 		weir_estimate_segments(cursor->env, ip_offset, cursor->offset + (header[12] >> 4) * 4,
 				       packet);
@@ -177,6 +185,7 @@ WEIR_OUTLINE int weir_parse_any(weir_env *env, struct weir_packet *packet)
 		cursor.type = header[9];
 		cursor.offset += (header[0] & 0xf) * 4;
 		cursor.later_fragment = weir_ipv4_is_later_fragment(header);
+		packet->tcp_flags = weir_ipv4_hides_tcp_flags(header) ? WEIR_TCP_HIDDEN : 0;
 	} else if (cursor.type == WEIR_ETH_IPV6) {
 		if (!weir_frame_copy(env, ip_offset, header, WEIR_IPV6_BYTES) || header[0] >> 4 != 6)
 			return WEIR_MALFORMED;
@@ -229,7 +238,8 @@ WEIR_INLINE bool weir_parse_common_ipv4(const struct weir_trip *trip, const uint
 			packet->sport = packet->dport = (uint32_t)ip[9] << 24 | WEIR_SERVICE_FRAGMENT;
 		else if (!weir_has_ports(ip[9]))
 			packet->sport = packet->dport = (uint32_t)ip[9] << 24;
-		else if (!weir_parse_common_transport(ip + WEIR_IPV4_BYTES, end, ip[9], packet))
+		else if (weir_ipv4_hides_tcp_flags(ip) ||
+			 !weir_parse_common_transport(ip + WEIR_IPV4_BYTES, end, ip[9], packet))
 			return false;
 	}
 	weir_decode_ipv4(ip, packet);

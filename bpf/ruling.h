@@ -7,11 +7,7 @@
 /* More than the rule book lets any packet meet. */
 #define WEIR_MAX_LINKS 8192
 
-enum weir_ruling {
-	WEIR_RULING_OPEN, /* Automatic rules may still drop the packet. */
-	WEIR_RULING_PASS,
-	WEIR_RULING_DROP,
-};
+#define WEIR_SETTLED (WEIR_FINAL | WEIR_EXEMPT_FROM(WEIR_VIEW_SRC))
 
 struct weir_chains {
 	uint32_t heads[WEIR_CHAINS];
@@ -21,9 +17,9 @@ struct weir_walk {
 	struct weir_trip trip;
 	const struct weir_packet *packet;
 	struct weir_chains rest;
-	uint32_t guarded;
+	uint8_t guarded, charging;
 	uint32_t action, link; /* The strongest so far. */
-	uint32_t ruling;
+	uint32_t verdict;
 };
 
 WEIR_INLINE bool weir_link_applies(const struct weir_trip *trip, const struct weir_link *link,
@@ -38,16 +34,21 @@ WEIR_INLINE bool weir_link_applies(const struct weir_trip *trip, const struct we
 	return rule && weir_match_holds(&rule->match, packet);
 }
 
-WEIR_INLINE enum weir_ruling weir_link_enforce(const struct weir_trip *trip, const struct weir_link *link,
-					       const struct weir_packet *packet)
+WEIR_INLINE weir_verdict weir_link_enforce(const struct weir_trip *trip, const struct weir_link *link,
+					   const struct weir_packet *packet)
 {
+	weir_verdict verdict = WEIR_SETTLED;
+
 	if (WEIR_UNLIKELY(link->action != WEIR_ACTION_BLOCK)) {
 		if (link->action != WEIR_ACTION_LIMIT)
-			return WEIR_RULING_PASS;
-		struct weir_rule *rule = WEIR_ENTRY(trip->env, rules, link->rule);
+			return WEIR_SETTLED;
+		const struct weir_rule *rule = WEIR_ENTRY(trip->env, rules, link->rule);
 
-		if (!rule || weir_meter_admits(&rule->meter, trip->now, WEIR_BURST, packet))
-			return WEIR_RULING_OPEN;
+		if (!rule || weir_meter_admits(&rule->meter, trip->now, WEIR_BURST))
+			return WEIR_METERED;
+		/* Whoever drains a limit that others share must still be convicted for it. */
+		if (link->conditional)
+			verdict = WEIR_FINAL | WEIR_EXEMPT_FROM(WEIR_VIEW_SPORT);
 	}
 	uint64_t *drops =
 		WEIR_ENTRY(trip->env, drops, trip->cpu * WEIR_SETTINGS(trip->env)->rule_stride + link->rule);
@@ -55,12 +56,13 @@ WEIR_INLINE enum weir_ruling weir_link_enforce(const struct weir_trip *trip, con
 	if (drops)
 		*drops += packet->segments;
 	trip->totals->dropped[link->origin % WEIR_ORIGINS] += packet->segments;
-	return WEIR_RULING_DROP;
+	return verdict | WEIR_DROP;
 }
 
-WEIR_INLINE struct weir_chains weir_chains_of(const struct weir_trip *trip, const struct weir_packet *packet)
+WEIR_INLINE struct weir_chains weir_chains_of(const struct weir_trip *trip, const struct weir_packet *packet,
+					      uint32_t source_chain)
 {
-	struct weir_chains chains = {.heads[WEIR_CHAIN_SOURCE] = weir_source_chain(trip, &packet->source)};
+	struct weir_chains chains = {.heads[WEIR_CHAIN_SOURCE] = source_chain};
 	const struct weir_match_index *index =
 		weir_uses(trip, WEIR_MATCHES) ? WEIR_ENTRY(trip->env, matches, 0) : NULL;
 
@@ -118,44 +120,59 @@ static long weir_walk_through_limits(uint32_t round, struct weir_walk *walk)
 
 	if (!link)
 		return 1;
-	if (link->action != WEIR_ACTION_LIMIT || !weir_walk_applies(walk, link) ||
-	    weir_link_enforce(&walk->trip, link, walk->packet) != WEIR_RULING_DROP)
+	if (link->action != WEIR_ACTION_LIMIT || !weir_walk_applies(walk, link))
 		return 0;
-	walk->ruling = WEIR_RULING_DROP;
-	return 1;
+	if (!walk->charging) {
+		walk->verdict = weir_link_enforce(&walk->trip, link, walk->packet);
+		return (long)(walk->verdict & WEIR_DROP);
+	}
+	struct weir_rule *rule = WEIR_ENTRY(walk->trip.env, rules, link->rule);
+
+	if (rule)
+		weir_meter_charge(&rule->meter, walk->trip.now, walk->packet);
+	return 0;
 }
 
-/* Returns the enum weir_ruling of a packet that meets several rules. */
-WEIR_OUTLINE int weir_weigh_rules(weir_env *env, const struct weir_packet *packet,
-				  const struct weir_chains *chains)
+/* Returns the weir_verdict of a packet that meets any number of rules, or else charges it to their limits. */
+WEIR_OUTLINE int weir_weigh_rules(weir_env *env, const struct weir_packet *packet, uint32_t source_chain,
+				  uint32_t charging)
 {
-	if (!(WEIR_SETTINGS(env)->features & (WEIR_PREFIXES | WEIR_MATCHES)) || !packet || !chains)
-		return WEIR_RULING_OPEN;
-	struct weir_walk walk = {.trip = weir_trip_of(env), .packet = packet, .rest = *chains};
+	if (!(WEIR_SETTINGS(env)->features & (WEIR_PREFIXES | WEIR_MATCHES)) || !packet)
+		return 0;
+	struct weir_walk walk = {.trip = weir_trip_of(env), .packet = packet, .charging = charging};
 
 	walk.trip.totals = WEIR_ENTRY(env, totals, walk.trip.cpu);
 	if (!walk.trip.totals)
-		return WEIR_RULING_OPEN;
+		return 0;
+	walk.rest = weir_chains_of(&walk.trip, packet, source_chain);
 	weir_repeat(WEIR_MAX_LINKS, weir_walk_to_strongest, &walk);
 	if (walk.action == WEIR_ACTION_LIMIT) {
-		walk.rest = *chains;
-		walk.ruling = walk.guarded ? WEIR_RULING_PASS : WEIR_RULING_OPEN;
+		walk.rest = weir_chains_of(&walk.trip, packet, source_chain);
 		weir_repeat(WEIR_MAX_LINKS, weir_walk_through_limits, &walk);
-		return (int)walk.ruling;
+		return (int)(walk.verdict | (walk.guarded ? WEIR_SETTLED : 0));
 	}
 	const struct weir_link *link = WEIR_ENTRY(env, links, walk.link);
 
-	return walk.link && link ? (int)weir_link_enforce(&walk.trip, link, packet) : WEIR_RULING_OPEN;
+	return walk.link && link && !charging ? (int)weir_link_enforce(&walk.trip, link, packet) : 0;
 }
 
-WEIR_INLINE enum weir_ruling weir_rule_on(const struct weir_trip *trip, const struct weir_packet *packet)
+WEIR_INLINE weir_verdict weir_weigh_copy(const struct weir_trip *trip, const struct weir_packet *packet,
+					 uint32_t source_chain, bool charging)
 {
-	if (!weir_uses(trip, WEIR_PREFIXES | WEIR_MATCHES))
-		return WEIR_RULING_OPEN;
-	struct weir_chains chains = weir_chains_of(trip, packet);
-	uint32_t any = chains.heads[WEIR_CHAIN_SOURCE], several = 0;
+	/* A copy, so that the common case keeps the packet in registers. */
+	struct weir_packet copy = *packet;
+
+	return (uint32_t)weir_weigh_rules(trip->env, &copy, source_chain, charging);
+}
+
+WEIR_INLINE weir_verdict weir_rule_on(const struct weir_trip *trip, const struct weir_packet *packet,
+				      uint32_t source_chain)
+{
+	uint32_t any = source_chain, several = 0;
 
 	if (weir_uses(trip, WEIR_MATCHES)) {
+		struct weir_chains chains = weir_chains_of(trip, packet, source_chain);
+
 		WEIR_UNROLL
 		for (int chain = 0; chain < WEIR_CHAIN_SOURCE; chain++) {
 			several |= (uint32_t)(weir_mask_below(0, any) & chains.heads[chain]);
@@ -163,16 +180,10 @@ WEIR_INLINE enum weir_ruling weir_rule_on(const struct weir_trip *trip, const st
 		}
 	}
 	if (WEIR_LIKELY(!any))
-		return WEIR_RULING_OPEN;
+		return 0;
 	const struct weir_link *link = WEIR_ENTRY(trip->env, links, any);
 
 	if (WEIR_LIKELY(!several && link && !link->next))
-		return weir_link_applies(trip, link, packet) ? weir_link_enforce(trip, link, packet)
-							     : WEIR_RULING_OPEN;
-
-	/* Copies, so that the common case keeps both in registers. */
-	struct weir_packet packet_copy = *packet;
-	struct weir_chains chains_copy = chains;
-
-	return weir_weigh_rules(trip->env, &packet_copy, &chains_copy);
+		return weir_link_applies(trip, link, packet) ? weir_link_enforce(trip, link, packet) : 0;
+	return weir_weigh_copy(trip, packet, source_chain, false);
 }

@@ -46,6 +46,15 @@ struct weir_settings {
 		lineage; /* Drawn at the first attach and kept by every swap, as the rules are. Never zero. */
 };
 
+/* A network's conviction would cover others too once the length of networks has changed. */
+WEIR_INLINE bool weir_conviction_applies(const struct weir_conviction *conviction, enum weir_view view,
+					 const struct weir_settings *settings, uint64_t now)
+{
+	return WEIR_READ(conviction->expires) > now &&
+	       (view != WEIR_VIEW_NET ||
+		conviction->net_length == settings->net_lengths[conviction->key.family & 1]);
+}
+
 /* The kernel caps a per-CPU value at 32 KB, so the matrix lies in pieces, row after row. */
 #define WEIR_PIECE_BITS 11
 #define WEIR_PIECE_CELLS (1U << WEIR_PIECE_BITS)

@@ -51,6 +51,7 @@ WEIR_INLINE void weir_meter_set(struct weir_meter *meter, struct weir_rate rate)
 #define WEIR_TCP_ACK 0x10
 #define WEIR_TCP_FLAGS (WEIR_TCP_FIN | WEIR_TCP_SYN | WEIR_TCP_RST | WEIR_TCP_ACK)
 #define WEIR_TCP_PRESENT 0x100 /* Tells a TCP header with no flags from no TCP header. */
+#define WEIR_TCP_HIDDEN 0x200  /* A first fragment that ends before the flags (RFC 1858). */
 
 /* A field matches if it equals the value under the mask, so a mask of zero matches anything. */
 struct weir_match {
@@ -59,6 +60,7 @@ struct weir_match {
 	uint32_t sport, sport_mask;
 	uint32_t dport, dport_mask;
 	uint32_t tcp_flags, tcp_flags_mask;
+	uint32_t hidden_flags; /* WEIR_TCP_HIDDEN where flags that cannot be seen are taken to match. */
 };
 
 WEIR_INLINE uint64_t weir_key_differs(const struct weir_key *key, const struct weir_key *value,
@@ -70,9 +72,11 @@ WEIR_INLINE uint64_t weir_key_differs(const struct weir_key *key, const struct w
 
 WEIR_INLINE bool weir_match_holds(const struct weir_match *match, const struct weir_packet *packet)
 {
+	uint32_t flags_mask = packet->tcp_flags & match->hidden_flags ? 0 : match->tcp_flags_mask;
+
 	return !(((packet->sport ^ match->sport) & match->sport_mask) |
 		 ((packet->dport ^ match->dport) & match->dport_mask) |
-		 ((packet->tcp_flags ^ match->tcp_flags) & match->tcp_flags_mask) |
+		 ((packet->tcp_flags ^ match->tcp_flags) & flags_mask) |
 		 weir_key_differs(&packet->source, &match->source, &match->source_mask) |
 		 weir_key_differs(&packet->destination, &match->destination, &match->destination_mask));
 }
@@ -80,7 +84,7 @@ WEIR_INLINE bool weir_match_holds(const struct weir_match *match, const struct w
 struct weir_rule {
 	struct weir_meter meter;
 	uint64_t dropped_earlier; /* Under the programs that this one replaced. */
-	uint64_t unused[5];	  /* Keeps the meter's writes off the lines of `match`. */
+	uint64_t unused[4];	  /* Keeps the meter's writes off the lines of `match`. */
 	struct weir_match match;
 };
 

@@ -108,6 +108,8 @@ verdicts() { test_run "${@/%/,count=10}" | jq -c '[.flows[].passed]'; }
 	[[ $(verdicts src=192.0.2.{1,2}) == '[10,0]' ]]
 	echo 192.0.2.2 | weir allow --file - --name friends
 	[[ $(verdicts src=192.0.2.2) == '[10]' ]]
+	cp bad.txt friends
+	refuses 2 'would replace the allow list' weir block --file friends
 	weir remove --name friends
 	weir remove --name bad.txt
 	rules '.rules == []'
@@ -165,6 +167,9 @@ guard_the_host() {
 @test "a block that is wide or covers a guarded address needs --force" {
 	guard_the_host
 	refuses 2 'covers 10.9.0.1, a gateway' weir block 10.9.0.1
+	ip netns exec "$HOST" sh -c 'echo 0 >/proc/sys/net/ipv4/nexthop_compat_mode'
+	ip -n "$HOST" nexthop add id 1 via 10.9.0.9 dev in
+	refuses 2 'a gateway' weir block ::ffff:10.9.0.9
 	refuses 2 'wider than /8' weir block 192.0.2.1 64.0.0.0/7
 	refuses 2 'wider than /16' weir block 2000::/15
 	rules '.rules == []'

@@ -150,6 +150,7 @@ triggers='map(select(.event == "trigger"))'
 	ip -n "$HOST" link set in master hub
 	refuses 2 'count twice' weir run in hub --limit 1kpps
 	refuses 2 'not a view' weir run in --limit source=1kpps
+	refuses 2 'give a whole network' weir run in --limit net:10.1.0.1=1kpps
 	refuses 2 'not a rate' weir run in --limit 1000
 	refuses 2 'limit or block' weir run in --action drop
 	refuses 1 'not attached' weir run

@@ -3,6 +3,7 @@
 
 #include "policy/guards.h"
 #include "support/check.h"
+#include "support/frames.h"
 #include "support/heap.h"
 #include "support/random.h"
 
@@ -181,6 +182,47 @@ static void nested_limits_all_apply(void **state)
 	assert_int_equal(passed_of(&planes, "11.0.0.1", 100), 20000);
 }
 
+static void a_limit_is_not_charged_for_what_another_drops(void **state)
+{
+	WEIR_CLEANUP(weir_planes_close) struct weir_planes planes = {0};
+	struct weir_decree limits[] = {{WEIR_ACTION_LIMIT, .rate = {1000}, .expires = WEIR_NEVER},
+				       {WEIR_ACTION_LIMIT, .rate = {10}, .expires = WEIR_NEVER}};
+
+	heap_open(&planes, 2, &(struct weir_wishes){0});
+	assert_ok(weir_selector_parse(&limits[0].selector, WEIR_FIELD_SOURCE, "10.0.0.0/8"));
+	assert_ok(weir_selector_parse(&limits[1].selector, WEIR_FIELD_SPORT, "udp/123"));
+	heap_add_rules(&planes, &(struct weir_book){limits, 2}, NULL);
+	for (int i = 0; i < 20000; i++, planes.items->clock += WEIR_SECOND / 10000) {
+		heap_drops(
+			&planes,
+			&(struct weir_packet){address_named("10.0.0.1"), .sport = limits[1].selector.sport},
+			0);
+		if (i % 100 == 0)
+			assert_false(
+				heap_drops(&planes, &(struct weir_packet){address_named("10.0.0.2")}, 0));
+	}
+}
+
+static void flags_in_a_later_fragment_dodge_no_block_and_earn_no_allow(void **state)
+{
+	WEIR_CLEANUP(weir_planes_close) struct weir_planes planes = {0};
+	struct weir_decree rules[] = {{WEIR_ACTION_BLOCK, .expires = WEIR_NEVER},
+				      {WEIR_ACTION_ALLOW, .expires = WEIR_NEVER}};
+	uint8_t bytes[LONGEST_FRAME];
+	uint32_t length = frame_build(
+		&(struct weir_packet){address_named("10.0.0.1"), .tcp_flags = WEIR_TCP_ACK}, bytes);
+	const struct weir_frame frame = {bytes, length, length};
+
+	heap_open(&planes, 1, &(struct weir_wishes){0});
+	assert_ok(weir_selector_parse(&rules[0].selector, WEIR_FIELD_TCP_FLAGS, "syn"));
+	assert_ok(weir_selector_parse(&rules[1].selector, WEIR_FIELD_TCP_FLAGS, "ack"));
+	heap_add_rules(&planes, &(struct weir_book){rules, 2}, NULL);
+	bytes[20] = 0x20; /* More fragments follow. */
+	assert_false(weir_heap_plane_drops(planes.items, &frame));
+	bytes[17] = 28; /* The ACK is now in the frame's padding. */
+	assert_true(weir_heap_plane_drops(planes.items, &frame));
+}
+
 static void a_cut_book_is_refused(void **state)
 {
 	WEIR_CLEANUP(weir_writer_free) struct weir_writer writer = {0};
@@ -203,6 +245,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(verdicts_agree_with_a_plain_reading),
 		cmocka_unit_test(nested_limits_all_apply),
+		cmocka_unit_test(a_limit_is_not_charged_for_what_another_drops),
+		cmocka_unit_test(flags_in_a_later_fragment_dodge_no_block_and_earn_no_allow),
 		cmocka_unit_test(a_cut_book_is_refused),
 	};
 

@@ -216,6 +216,84 @@ static void attackers_get_past_a_table_full_of_steady_senders(void **state)
 	assert_int_equal(trial.triggers.count, 100);
 }
 
+static void one_source_does_not_convict_its_port(void **state)
+{
+	WEIR_CLEANUP(end) struct trial trial = {0};
+
+	begin(&trial, 1, (struct weir_shape){0}, WORDS("500pps", "dport=2kpps", "dst=2kpps"));
+	play(&trial, WORDS("src=192.0.2.7,count=100000,pps=500000", "src=10.0.0.0/8,count=1000"));
+	assert_int_equal(trial.triggers.count, 1);
+	assert_int_equal(trial.flows[1].passed, 1000);
+}
+
+static void changing_addresses_earns_no_endless_pardon(void **state)
+{
+	WEIR_CLEANUP(end) struct trial trial = {0};
+	char flow[64];
+
+	begin(&trial, 1, (struct weir_shape){0}, WORDS("100pps", "net=1kpps"));
+	for (int address = 1; address <= 25; address++) {
+		snprintf(flow, sizeof(flow), "src=2001:db8::%x,count=200,pps=10000", address);
+		play(&trial, WORDS(flow));
+	}
+	assert_non_null(weir_docket_find(trial.planes.items, WEIR_VIEW_NET,
+					 &(struct weir_key){0x20010db800000000, 0, WEIR_IPV6}));
+}
+
+static void a_full_cap_leaves_room_for_wider_limits(void **state)
+{
+	WEIR_CLEANUP(end) struct trial trial = {0};
+
+	begin(&trial, 1, (struct weir_shape){0}, WORDS("100pps", "dport=5kpps"));
+	trial.warden.policy.max_rules = 10;
+	play(&trial, WORDS("src=192.0.2.0,rotate=12,count=3600"));
+	assert_int_equal(trial.events[WEIR_EVENT_FULL], 1);
+	play(&trial, WORDS("src=10.0.0.0/8,count=50000"));
+	assert_int_equal(trial.triggers.count, 11);
+	assert_true(trial.flows[0].passed < 12000);
+}
+
+static void whoever_drains_a_shared_limit_is_convicted_and_leaves_it_to_others(void **state)
+{
+	WEIR_CLEANUP(end) struct trial trial = {0};
+	struct weir_decree limit = {WEIR_ACTION_LIMIT, .rate = {1000}, .expires = WEIR_NEVER};
+
+	begin(&trial, 1, (struct weir_shape){0}, WORDS("2kpps"));
+	trial.warden.policy.action = WEIR_ACTION_BLOCK;
+	assert_ok(weir_selector_parse(&limit.selector, WEIR_FIELD_DPORT, "udp/9"));
+	heap_add_rules(&trial.planes, &(struct weir_book){&limit, 1}, NULL);
+	play(&trial, WORDS("src=192.0.2.7,count=40000,pps=20000", "src=10.0.0.0/8,count=500,start=500ms"));
+	assert_int_equal(convicted_in(&trial, "192.0.2.7"), 1);
+	assert_int_equal(trial.flows[1].passed, 500);
+}
+
+static void frequent_updates_do_not_stop_renewal(void **state)
+{
+	WEIR_CLEANUP(end) struct trial trial = {0};
+
+	begin(&trial, 1, (struct weir_shape){0}, WORDS("100pps"));
+	trial.warden.policy.duration = 2 * WEIR_SECOND;
+	for (int i = 0; i < 20; i++) {
+		play(&trial, WORDS("src=192.0.2.7,count=400,pps=1000"));
+		weir_warden_update(&trial.warden, NULL);
+	}
+	assert_int_equal(trial.triggers.count, 1);
+	assert_int_equal(trial.events[WEIR_EVENT_RELEASE], 0);
+}
+
+static void a_rule_on_a_network_does_not_widen_with_the_view(void **state)
+{
+	WEIR_CLEANUP(end) struct trial trial = {0};
+
+	begin(&trial, 1, (struct weir_shape){0}, WORDS("net=100pps"));
+	play(&trial, WORDS("src=10.1.0.0/24,count=1000"));
+	assert_non_null(weir_docket_next(trial.planes.items, NULL));
+	assert_ok(weir_plane_configure(trial.planes.items, &(struct weir_wishes){.net_lengths = {16}}));
+	for (int i = 0; i < 100; i++)
+		assert_false(heap_drops(&trial.planes, &(struct weir_packet){address_named("10.1.77.7")}, 0));
+	assert_null(weir_docket_next(trial.planes.items, NULL));
+}
+
 static void the_narrowest_limit_applies(void **state)
 {
 	WEIR_CLEANUP(end) struct trial trial = {0};
@@ -335,6 +413,12 @@ int main(void)
 		cmocka_unit_test(top_still_shows_a_convicted_source),
 		cmocka_unit_test(a_busy_warden_still_convicts_a_key_that_is_just_over),
 		cmocka_unit_test(attackers_get_past_a_table_full_of_steady_senders),
+		cmocka_unit_test(one_source_does_not_convict_its_port),
+		cmocka_unit_test(changing_addresses_earns_no_endless_pardon),
+		cmocka_unit_test(a_full_cap_leaves_room_for_wider_limits),
+		cmocka_unit_test(whoever_drains_a_shared_limit_is_convicted_and_leaves_it_to_others),
+		cmocka_unit_test(frequent_updates_do_not_stop_renewal),
+		cmocka_unit_test(a_rule_on_a_network_does_not_widen_with_the_view),
 		cmocka_unit_test(the_narrowest_limit_applies),
 		cmocka_unit_test(regulars_get_through_a_syn_flood),
 		cmocka_unit_test(a_flood_that_repeats_its_sources_teaches_nothing),

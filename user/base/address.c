@@ -86,6 +86,21 @@ int weir_parse_prefix(const char *text, struct weir_prefix *prefix)
 	return 0;
 }
 
+/* The whole /96 stays as it is: lists of bogons have it, and do not mean all of IPv4. */
+struct weir_prefix weir_prefix_unmapped(const struct weir_prefix *prefix)
+{
+	if (prefix->length <= 96 || prefix->address.high || prefix->address.low >> 32 != 0xffff)
+		return *prefix;
+	return (struct weir_prefix){weir_key_of_word((uint32_t)prefix->address.low), prefix->length - 96};
+}
+
+int weir_parse_rule_prefix(const char *text, struct weir_prefix *prefix)
+{
+	WEIR_TRY(weir_parse_prefix(text, prefix));
+	*prefix = weir_prefix_unmapped(prefix);
+	return 0;
+}
+
 struct weir_label weir_format_address(const struct weir_key *address)
 {
 	uint64_t halves[2] = {htobe64(address->high), htobe64(address->low)};

@@ -55,11 +55,6 @@ static inline bool weir_prefix_contains(const struct weir_prefix *prefix, const 
 	return weir_key_equal(&around.address, &prefix->address);
 }
 
-static inline bool weir_prefix_covers(const struct weir_prefix *outer, const struct weir_prefix *inner)
-{
-	return outer->length <= inner->length && weir_prefix_contains(outer, &inner->address);
-}
-
 int weir_key_compare(const struct weir_key *a, const struct weir_key *b);
 int weir_prefix_compare(const struct weir_prefix *a, const struct weir_prefix *b);
 
@@ -70,6 +65,10 @@ bool weir_scan_address(const char *text, struct weir_key *address);
 int weir_parse_address(const char *text, struct weir_key *address);
 /* An address is the prefix of full length. Host bits are cleared. */
 int weir_parse_prefix(const char *text, struct weir_prefix *prefix);
+
+/* The same for a rule, where ::ffff:192.0.2.7, as a server for both families logs it, means 192.0.2.7. */
+int weir_parse_rule_prefix(const char *text, struct weir_prefix *prefix);
+struct weir_prefix weir_prefix_unmapped(const struct weir_prefix *prefix);
 
 struct weir_label weir_format_address(const struct weir_key *address);
 struct weir_label weir_format_prefix(const struct weir_prefix *prefix);

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A short string by value, so that a call can stand in a printf: weir_format_size(n).text */
+/* A short string by value, so that a call can stand in a printf: weir_format_count(n).text */
 struct weir_label {
 	char text[64];
 };

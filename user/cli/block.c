@@ -107,6 +107,20 @@ static void remark_on_guards(const struct weir_decree *decree, const struct weir
 				  weir_format_address(&guard->selector.source.address).text, guard->comment);
 }
 
+/* Two files may share a name by chance, as all that come on stdin do. */
+static int add_unless_opposite(struct weir_book *book, struct weir_plane *plane, void *additions)
+{
+	const struct weir_decree *list = ((struct weir_book *)additions)->items;
+
+	WEIR_EACH(other, book)
+		if (list->name && weir_decree_compare(other, list) == 0 &&
+		    (other->action == WEIR_ACTION_ALLOW) != (list->action == WEIR_ACTION_ALLOW))
+			return weir_bad_input("this would replace the %s list \"%s\"; give --name, with that "
+					      "name if you mean it",
+					      weir_action_name(other->action), list->name);
+	return weir_edit_add(book, plane, additions);
+}
+
 static int enact(struct weir_book *additions, const struct weir_rule_request *request)
 {
 	WEIR_CLEANUP(weir_planes_close) struct weir_planes planes = {0};
@@ -125,7 +139,8 @@ static int enact(struct weir_book *additions, const struct weir_rule_request *re
 		weir_listing_add_decree(&added, decree, now);
 	}
 	WEIR_TRY(weir_amend(&planes,
-			    &(struct weir_amendment){weir_edit_add, additions, &guards, request->dry_run}));
+			    &(struct weir_amendment){request->name ? weir_edit_add : add_unless_opposite,
+						     additions, &guards, request->dry_run}));
 	/* A reader of stdout that has stalled must not hold up other commands. */
 	weir_close(&lock);
 	remark_on_guards(additions->items, &guards);

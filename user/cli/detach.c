@@ -29,7 +29,7 @@ static void print_discarded(struct weir_plane *plane)
 	print_amount(automatic, "automatic rule");
 	print_amount(lists, "list");
 	if (lists)
-		printf(" (%s entries)", weir_format_count(entries).text);
+		printf(" (%s %s)", weir_format_count(entries).text, entries == 1 ? "entry" : "entries");
 	puts(saved ? ". Whatever `weir run` has saved stays in its state, and it will restore that" : "");
 }
 
@@ -52,7 +52,7 @@ int weir_command_detach(const struct weir_command_line *line)
 		weir_planes_open_locked(&planes, names.items, names.count, WEIR_OPEN_TO_DETACH);
 
 	/* With nothing attached anywhere, the job is done. */
-	if (lock == -ENOENT && !names.count)
+	if (lock == -ENXIO)
 		return 0;
 	WEIR_TRY(lock);
 	WEIR_EACH(plane, &planes) {

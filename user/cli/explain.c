@@ -1,7 +1,6 @@
 #include "policy/explain.h"
 
 #include "base/units.h"
-#include "base/view.h"
 #include "cli/commands.h"
 #include "cli/print.h"
 #include "cli/print_rules.h"
@@ -146,6 +145,7 @@ int weir_command_explain(const struct weir_command_line *line)
 	WEIR_CLEANUP(weir_words_free) struct weir_words names = {0};
 	WEIR_CLEANUP(weir_planes_close) struct weir_planes planes = {0};
 	WEIR_CLEANUP(account_free) struct account account = {0};
+	struct weir_prefix source = {0};
 	struct weir_words operands;
 	bool json = false;
 	struct weir_syntax syntax = {
@@ -157,9 +157,11 @@ int weir_command_explain(const struct weir_command_line *line)
 	};
 
 	WEIR_TRY(weir_parse_options(line, &syntax, &operands));
-	if (operands.count != 1)
+	if (operands.count == 1)
+		WEIR_TRY(weir_parse_rule_prefix(operands.items[0], &source));
+	if (source.length != weir_family_bits(source.address.family))
 		return weir_bad_input("explain takes one address, such as 192.0.2.7");
-	WEIR_TRY(weir_parse_key(operands.items[0], WEIR_VIEW_SRC, NULL, &account.address));
+	account.address = source.address;
 	WEIR_TRY(weir_planes_open(&planes, names.items, names.count, WEIR_OPEN_ATTACHED));
 	WEIR_TRY(find_rules(&account, strictest(&planes, &account.address)));
 	WEIR_TRY(find_counts(&account, &planes));

@@ -13,7 +13,7 @@ enum weir_opening {
 int weir_planes_open_one(struct weir_planes *planes, const char *name, enum weir_opening opening);
 /* Every interface that weir is attached to. There may be none. */
 int weir_planes_open_all(struct weir_planes *planes, enum weir_opening opening);
-/* The interfaces named, or else all that weir is attached to. Fails if that is none. */
+/* The interfaces named, or else all that weir is attached to. -ENXIO if that is none. */
 int weir_planes_open(struct weir_planes *planes, char *const *names, size_t count, enum weir_opening opening);
 /* The same, to change them. Returns the lock, a descriptor to close after the commit. */
 int weir_planes_open_locked(struct weir_planes *planes, char *const *names, size_t count,

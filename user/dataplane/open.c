@@ -164,7 +164,7 @@ int weir_planes_open(struct weir_planes *planes, char *const *names, size_t coun
 		WEIR_TRY(weir_planes_open_all(planes, opening));
 	return planes->count
 		       ? 0
-		       : weir_fail(ENOENT,
+		       : weir_fail(ENXIO,
 				   "weir is not attached to any interface; start with `weir attach IFACE`");
 }
 

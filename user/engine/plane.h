@@ -98,10 +98,5 @@ static inline int weir_planes_commit(struct weir_planes *planes)
 	return planes->count ? planes->items->backend->commit(planes->items, planes->count) : 0;
 }
 
-static inline int weir_plane_commit(struct weir_plane *plane)
-{
-	return plane->backend->commit(plane, 1);
-}
-
 void weir_plane_close(struct weir_plane *plane);
 void weir_planes_close(struct weir_planes *planes);

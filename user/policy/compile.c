@@ -87,7 +87,8 @@ static int store_rules(struct weir_plane *plane, const struct weir_book *book)
 
 	WEIR_EACH(decree, book) {
 		weir_meter_set(&rule->meter, decree->rate);
-		rule++->match = weir_selector_match(&decree->selector);
+		rule->match = weir_selector_match(&decree->selector);
+		rule++->match.hidden_flags = decree->action == WEIR_ACTION_ALLOW ? 0 : WEIR_TCP_HIDDEN;
 	}
 	return 0;
 }

@@ -87,19 +87,24 @@ static void sentence(const struct weir_policy *policy, struct weir_conviction *c
 	weir_meter_set(&conviction->meter, conviction->rate);
 }
 
-static void enter(struct weir_court *court, const struct weir_conviction *conviction)
+/* Returns false if no plane has taken it. */
+static bool enter(struct weir_court *court, const struct weir_conviction *conviction)
 {
+	bool entered = false;
+
 	for (size_t i = 0; i < court->planes->count; i++) {
 		struct weir_plane *plane = &court->planes->items[i];
 		struct weir_conviction *entry = weir_docket_find(plane, conviction->view, &conviction->key);
 
 		if (!entry) {
-			weir_clerk_enter(&court->clerks.items[i], plane, conviction);
+			entered |= weir_clerk_enter(&court->clerks.items[i], plane, conviction);
 			continue;
 		}
 		entry->rate = conviction->rate;
 		sentence(court->policy, entry);
+		entered = true;
 	}
+	return entered;
 }
 
 static uint8_t net_length_of(const struct weir_court *court, const struct weir_conviction *conviction)
@@ -108,6 +113,14 @@ static uint8_t net_length_of(const struct weir_court *court, const struct weir_c
 
 	return applies ? court->planes->items->settings.net_lengths[conviction->key.family]
 		       : conviction->net_length;
+}
+
+/* Sources can fill the cap, which must not switch off the wider limits that would stop them all. */
+static bool has_room(const struct weir_court *court, enum weir_view view)
+{
+	return court->cases.count < court->policy->max_rules ||
+	       (view != WEIR_VIEW_SRC &&
+		court->places[view].count < weir_min(court->policy->max_rules, WEIR_RESERVED_RULES));
 }
 
 bool weir_court_convict(struct weir_court *court, const struct weir_conviction *charge, uint64_t now)
@@ -120,13 +133,12 @@ bool weir_court_convict(struct weir_court *court, const struct weir_conviction *
 	/* The key has had its burst. */
 	conviction.meter.deadline = now + WEIR_BURST;
 	sentence(court->policy, &conviction);
-	if (court->cases.count >= court->policy->max_rules) {
+	if (!has_room(court, conviction.view) || !enter(court, &conviction)) {
 		if (!court->said_full)
 			announce(court, WEIR_EVENT_FULL, &conviction, NULL, now);
 		court->said_full = true;
 		return false;
 	}
-	enter(court, &conviction);
 	add_case(court, &conviction, now);
 	announce(court, WEIR_EVENT_TRIGGER, &conviction, NULL, now);
 	return true;
@@ -244,9 +256,12 @@ void weir_court_convene(struct weir_court *court, uint64_t now)
 	for (size_t i = 0; i < court->cases.count; i++)
 		court->cases.items[i].ending = ending_of(court, &court->cases.items[i].conviction, now);
 	size_t known = court->cases.count;
+	uint64_t counters = court->counters;
 
 	close_clerks(court);
+	court->counters = 0;
 	WEIR_EACH(plane, court->planes) {
+		court->counters += weir_mix(plane->stores[WEIR_ARRAY_usage].identity);
 		*WEIR_PUSH(&court->clerks) = (struct weir_clerk){0};
 		weir_clerk_open(&court->clerks.items[court->clerks.count - 1], plane);
 		for (struct weir_conviction *live = NULL; (live = weir_docket_next(plane, live));)
@@ -262,9 +277,10 @@ void weir_court_convene(struct weir_court *court, uint64_t now)
 		}
 		enter(court, &item->conviction);
 		set_meters(court, item);
-		/* A plane may have come or gone, and its counters with it. */
-		item->offered = weir_court_usage(court, &item->conviction).offered;
-		item->reviewed = now;
+		if (i >= known || counters != court->counters) {
+			item->offered = weir_court_usage(court, &item->conviction).offered;
+			item->reviewed = now;
+		}
 		if (i >= known)
 			announce(court, WEIR_EVENT_ADOPT, &item->conviction, NULL, now);
 	}

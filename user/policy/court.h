@@ -27,6 +27,7 @@ struct weir_court {
 	WEIR_VECTOR(struct weir_clerk) clerks; /* One a plane. */
 	WEIR_VECTOR(struct weir_case) cases;
 	struct weir_keymap places[WEIR_VIEWS]; /* One more than the index in `cases`. */
+	uint64_t counters; /* Changes when a plane comes or goes, and its usage counters with it. */
 	bool said_full;
 };
 

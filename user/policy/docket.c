@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 
-/* Entries beyond the cap, so that a freed one rests before its reuse. */
-#define SPARE_ENTRIES 256
+/* Entries beyond the cap: the reserved ones, and more so that a freed one rests before its reuse. */
+#define SPARE_ENTRIES (WEIR_VIEWS * WEIR_RESERVED_RULES + 200)
 
 static int grow(struct weir_plane *plane, uint32_t entries)
 {
@@ -79,7 +79,8 @@ struct weir_conviction *weir_docket_next(struct weir_plane *plane, struct weir_c
 		return NULL;
 	for (struct weir_conviction *at = (previous ? previous : entries) + 1;
 	     at < entries + plane->settings.conviction_stride; at++)
-		if (WEIR_READ(at->expires) > now && weir_docket_find(plane, at->view, &at->key) == at)
+		if (weir_conviction_applies(at, at->view, &plane->settings, now) &&
+		    weir_docket_find(plane, at->view, &at->key) == at)
 			return at;
 	return NULL;
 }
@@ -126,7 +127,7 @@ void weir_clerk_open(struct weir_clerk *clerk, struct weir_plane *plane)
 
 		if (weir_docket_find(plane, entry->view, &entry->key) != entry)
 			release_entry(clerk, index);
-		else if (entry->expires <= now)
+		else if (!weir_conviction_applies(entry, entry->view, &plane->settings, now))
 			weir_clerk_strike(clerk, plane, entry);
 		else
 			counts[entry->view]++;

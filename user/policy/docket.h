@@ -5,6 +5,7 @@
 
 #define WEIR_DEFAULT_MAX_RULES 10000
 #define WEIR_MOST_MAX_RULES 65000
+#define WEIR_RESERVED_RULES 64 /* Each view but src may have so many, even past the cap. */
 
 /* Gives the plane what convictions on these views need. Returns 1 if that calls for a commit. */
 int weir_docket_arm(struct weir_plane *plane, uint32_t views, uint32_t max_rules);

@@ -8,7 +8,8 @@ static void weigh(struct weir_plane *plane, enum weir_view view, const struct we
 {
 	const struct weir_conviction *conviction = weir_docket_find(plane, view, key);
 
-	if (!conviction || WEIR_READ(conviction->expires) <= weir_plane_now(plane))
+	if (!conviction ||
+	    !weir_conviction_applies(conviction, view, &plane->settings, weir_plane_now(plane)))
 		return;
 	if (!conviction->enforced) {
 		result->observed = result->observed ? result->observed : conviction;

@@ -1,6 +1,7 @@
 #include "policy/guards.h"
 
 #include <glob.h>
+#include <linux/nexthop.h>
 #include <linux/rtnetlink.h>
 #include <netinet/in.h>
 #include <pthread.h>
@@ -18,10 +19,7 @@
 
 static void add_guard(struct weir_book *guards, struct weir_key address, const char *role, uint64_t expires)
 {
-	/* A socket that serves both families reports an IPv4 peer as ::ffff:a.b.c.d. */
-	if (address.family == WEIR_IPV6 && !address.high && address.low >> 32 == 0xffff)
-		address = weir_key_of_word((uint32_t)address.low);
-	struct weir_prefix host = weir_host_prefix(&address);
+	struct weir_prefix given = weir_host_prefix(&address), host = weir_prefix_unmapped(&given);
 
 	weir_book_add(guards, &(struct weir_decree){
 				      .action = WEIR_ACTION_GUARD,
@@ -102,6 +100,18 @@ static int add_gateways(const struct nlmsghdr *message, void *state)
 	return MNL_CB_OK;
 }
 
+/* With nexthop_compat_mode off, a route that uses such an object does not show its gateway. */
+static int add_next_hop_object(const struct nlmsghdr *message, void *guards)
+{
+	const struct nlattr *attributes[NHA_MAX + 1] = {0};
+
+	weir_netlink_message_attributes(message, sizeof(struct nhmsg), attributes, WEIR_LENGTH(attributes));
+	if (attributes[NHA_GATEWAY])
+		add_raw(guards, mnl_attr_get_payload(attributes[NHA_GATEWAY]),
+			mnl_attr_get_payload_len(attributes[NHA_GATEWAY]), "a gateway");
+	return MNL_CB_OK;
+}
+
 /* Adds the address that follows `label` at the start of a line, in each regular file of a pattern. */
 static void add_from_files(struct weir_book *guards, const char *pattern, const char *label, const char *role)
 {
@@ -170,6 +180,7 @@ int weir_guards_find(struct weir_book *guards, uint64_t now)
 	add_from_files(guards, "{/etc,/run/systemd/resolve}/resolv.conf", "nameserver", "a resolver");
 	WEIR_TRY(dump(RTM_GETADDR, sizeof(struct ifaddrmsg), add_own_address, guards));
 	WEIR_TRY(dump(RTM_GETROUTE, sizeof(struct rtmsg), add_gateways, guards));
+	WEIR_TRY(dump(RTM_GETNEXTHOP, sizeof(struct nhmsg), add_next_hop_object, guards));
 	return weir_book_settle(guards, now);
 }
 

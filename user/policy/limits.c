@@ -50,7 +50,7 @@ static int parse_scope(struct weir_limit *limit, char *text)
 	if (!text)
 		return 0;
 	if (weir_view_has_addresses(limit->view))
-		return weir_parse_prefix(weir_trim(text), &limit->scope);
+		return weir_parse_rule_prefix(weir_trim(text), &limit->scope);
 	WEIR_TRY(weir_parse_service(weir_trim(text), &service));
 	limit->scope = (struct weir_prefix){weir_key_of_word(service), service << 8 ? 32 : 8};
 	return 0;

@@ -47,7 +47,7 @@ static int add_entry(struct weir_list_reader *reader, char *text, const char *la
 	if (last) {
 		WEIR_TRY(parse_range(weir_trim(text), last, &prefix.address, &range));
 	} else {
-		WEIR_TRY(weir_parse_prefix(text, &prefix));
+		WEIR_TRY(weir_parse_rule_prefix(text, &prefix));
 		range = weir_range_of(&prefix);
 	}
 	return add_range(reader, prefix.address.family, range);
@@ -78,11 +78,31 @@ static bool is_whole_prefix(struct weir_range range)
 	return (hosts & (hosts + 1)) == 0 && (range.first & hosts) == 0;
 }
 
+/* `length` is a number of bits, or a netmask. */
+static int add_with_length(struct weir_list_reader *reader, const char *address, const char *length)
+{
+	char text[2 * sizeof(struct weir_label)];
+	struct weir_key mask;
+
+	if (!weir_scan_address(length, &mask))
+		snprintf(text, sizeof(text), "%.60s/%.60s", address, length + (*length == '/'));
+	else if (is_whole_prefix((struct weir_range){weir_key_number(&mask), WEIR_U128_MAX}))
+		snprintf(text, sizeof(text), "%.60s/%d", address,
+			 __builtin_popcountll(mask.high) + __builtin_popcountll(mask.low));
+	else
+		return weir_bad_input("%s is not a netmask; write one like 255.255.255.0", length);
+	return add_entry(reader, text, NULL);
+}
+
 /* Without a header, two addresses side by side are a range only if they span a prefix exactly. */
 static int read_row(struct weir_list_reader *reader, struct weir_row *row)
 {
 	char *text = reader->column < row->count ? row->fields[reader->column] : NULL;
 	const char *next = reader->column + 1 < row->count ? row->fields[reader->column + 1] : "";
+	const char *length = reader->length_column && reader->length_column < row->count
+				     ? row->fields[reader->length_column]
+				     : "";
+	static const char *const joints[] = {"to", "netmask", "mask"};
 	struct weir_key address;
 	struct weir_range range;
 
@@ -91,6 +111,15 @@ static int read_row(struct weir_list_reader *reader, struct weir_row *row)
 				      reader->column + 1);
 	if (reader->column_pairs)
 		return add_entry(reader, text, next);
+	if (*length && !strpbrk(text, "/-") && !strchr(length + 1, '/'))
+		return add_with_length(reader, text, length);
+	if (reader->column + 2 < row->count && weir_find_name(joints, WEIR_LENGTH(joints), next) >= 0 &&
+	    weir_row_has_address(row->fields[reader->column + 2])) {
+		next = row->fields[reader->column + 2];
+		return strcasecmp(row->fields[reader->column + 1], "to") == 0
+			       ? add_entry(reader, text, next)
+			       : add_with_length(reader, text, next);
+	}
 	if (reader->headed || !weir_row_has_address(next))
 		return add_entry(reader, text, NULL);
 	if (parse_range(text, next, &address, &range) == 0 && is_whole_prefix(range))
@@ -126,8 +155,10 @@ int weir_list_read_line(struct weir_list_reader *reader, char *line, size_t leng
 	if (!reader->column_known) {
 		reader->column_known = true;
 		reader->headed = weir_row_find_column(&row, &reader->column, &reader->column_pairs);
-		if (reader->headed)
+		if (reader->headed) {
+			reader->length_column = weir_row_find_length_column(&row, reader->column);
 			return 0;
+		}
 	}
 	/* Without a header this may be no CSV, and a stray quote must not swallow entries. */
 	reader->in_quotes = reader->headed && row.unclosed;

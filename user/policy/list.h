@@ -8,7 +8,7 @@ struct weir_list_reader {
 	struct weir_ranges *ranges;
 	bool forced; /* Accepts an entry that covers a whole family. */
 	size_t entries;
-	size_t column;
+	size_t column, length_column;
 	bool column_known;
 	bool headed;	   /* A header row named the column. */
 	bool column_pairs; /* The next column holds each range's last address. */

@@ -5,6 +5,7 @@
 
 #include "base/address.h"
 
+#define EN_DASH "\xe2\x80\x93"
 #define DELIMITERS ",;\t|"
 
 char *weir_row_clean(char *line)
@@ -13,6 +14,8 @@ char *weir_row_clean(char *line)
 	static const char *const invisible[] = {"\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x8b", "\xef\xbb\xbf",
 						"\x1a"};
 
+	for (char *dash = line; (dash = strstr(dash, EN_DASH));)
+		dash = mempcpy(dash, " - ", strlen(EN_DASH));
 	for (char *at = line; *at; at++)
 		for (size_t i = 0; (*at < ' ' || *at > '~') && i < WEIR_LENGTH(invisible); i++)
 			if (strncmp(at, invisible[i], strlen(invisible[i])) == 0)
@@ -149,6 +152,18 @@ static bool is_heading(const char *heading, const char *const *qualifiers)
 				return true;
 	}
 	return false;
+}
+
+size_t weir_row_find_length_column(const struct weir_row *header, size_t addresses)
+{
+	static const char *const headings[] = {"mask",	    "netmask",	    "subnetmask", "prefix",
+					       "prefixlen", "prefixlength", "cidr"};
+
+	for (size_t column = addresses + 1; column < header->count; column++)
+		if (weir_find_name(headings, WEIR_LENGTH(headings),
+				   letters_of(header->fields[column]).text) >= 0)
+			return column;
+	return 0;
 }
 
 bool weir_row_find_column(const struct weir_row *row, size_t *column, bool *pairs)

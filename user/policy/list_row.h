@@ -23,3 +23,5 @@ bool weir_row_stays_open(const char *line);
 bool weir_row_has_address(const char *text);
 /* Finds the addresses' column from a list's first row. Returns true if that row is a header. */
 bool weir_row_find_column(const struct weir_row *row, size_t *column, bool *pairs);
+/* The later column of a header that may hold each entry's prefix length or netmask, or 0. */
+size_t weir_row_find_length_column(const struct weir_row *header, size_t addresses);

@@ -23,9 +23,9 @@ int weir_selector_parse(struct weir_selector *selector, enum weir_field field, c
 	selector->given |= 1U << field;
 	switch (field) {
 	case WEIR_FIELD_SOURCE:
-		return weir_parse_prefix(text, &selector->source);
+		return weir_parse_rule_prefix(text, &selector->source);
 	case WEIR_FIELD_DESTINATION:
-		return weir_parse_prefix(text, &selector->destination);
+		return weir_parse_rule_prefix(text, &selector->destination);
 	case WEIR_FIELD_SPORT:
 		return weir_parse_service(text, &selector->sport);
 	case WEIR_FIELD_DPORT:

@@ -8,10 +8,14 @@
 /* A busy warden may overlook the ticks in which a key sends less than one such part of its limit. */
 #define NOTABLE_PARTS 16
 
+#define MOST_PARDONS 4
+#define PARDON_PERIOD (15 * WEIR_SECOND)
+
 struct hearing {
 	struct weir_warden *warden;
 	enum weir_view view;
 	struct weir_stretch stretch;
+	bool pardoned; /* The stretch began before the rule of a pardon was in place. */
 };
 
 int weir_policy_equip(const struct weir_policy *policy, struct weir_plane *plane)
@@ -21,6 +25,13 @@ int weir_policy_equip(const struct weir_policy *policy, struct weir_plane *plane
 
 	if (untracked)
 		WEIR_TRY(weir_plane_configure(plane, &(struct weir_wishes){.more_views = views}));
+	WEIR_EACH(limit, &policy->limits)
+		if (limit->view == WEIR_VIEW_NET &&
+		    limit->scope.length > plane->settings.net_lengths[limit->scope.address.family])
+			return weir_bad_input("the net view counts by /%u, so a limit cannot apply within "
+					      "%s; give a whole network",
+					      plane->settings.net_lengths[limit->scope.address.family],
+					      weir_format_prefix(&limit->scope).text);
 	int changed = weir_docket_arm(plane, views, policy->max_rules);
 
 	return changed < 0 ? changed : changed || untracked;
@@ -127,6 +138,8 @@ static void hear(void *state, const struct weir_key *key, struct weir_counts cou
 {
 	struct hearing *hearing = state;
 
+	if (hearing->pardoned && hearing->view != WEIR_VIEW_SRC)
+		return;
 	/* What slipped in just before a conviction must not count once that is removed. */
 	if (!weir_court_find(&hearing->warden->court, hearing->view, key, hearing->stretch.end))
 		weir_window_add(&hearing->warden->windows[hearing->view], key, counts, hearing->stretch);
@@ -168,13 +181,27 @@ bool weir_warden_charge(const struct weir_warden *warden, const struct weir_limi
 	return true;
 }
 
-/* A source's own rule stops it, so its packets so far are no reason to limit its neighbours. */
-static void spare_neighbours(struct weir_warden *warden, const struct weir_key *source)
+/*
+ * A key's own rule stops it, so its packets so far are no reason for a wider rule that hits others too.
+ * Pardons are few, or a flood could earn one after another by changing its address.
+ */
+static void pardon_wider_keys(struct weir_warden *warden, const struct weir_conviction *charge, uint64_t now)
 {
-	const struct weir_key *mask = &warden->court.planes->items->settings.net_masks[source->family];
-	struct weir_key net = weir_key_masked(source, mask->high, mask->low);
+	const struct weir_key *mask = &warden->court.planes->items->settings.net_masks[charge->key.family];
+	struct weir_key net = weir_key_masked(&charge->key, mask->high, mask->low);
+	uint64_t spent_until = weir_max(warden->pardons_spent_until, now) + PARDON_PERIOD;
 
-	weir_window_forgive(&warden->windows[WEIR_VIEW_NET], &net);
+	if (spent_until > now + MOST_PARDONS * PARDON_PERIOD)
+		return;
+	warden->pardons_spent_until = spent_until;
+	warden->pardon_pending = true;
+	if (charge->view == WEIR_VIEW_SRC)
+		weir_window_forgive(&warden->windows[WEIR_VIEW_NET], &net);
+	/* Nothing tells which ports and destinations the key has sent to. */
+	for (enum weir_view view = WEIR_VIEW_SPORT; view < WEIR_VIEWS; view++)
+		WEIR_EACH(suspect, &warden->windows[view].suspects)
+			if (suspect->newest)
+				weir_window_forgive(&warden->windows[view], &suspect->key);
 }
 
 bool weir_warden_convict(struct weir_warden *warden, const struct weir_conviction *charge, uint64_t now)
@@ -182,9 +209,9 @@ bool weir_warden_convict(struct weir_warden *warden, const struct weir_convictio
 	if (!weir_court_convict(&warden->court, charge, now))
 		return false;
 	weir_window_forgive(&warden->windows[charge->view], &charge->key);
-	if (charge->view == WEIR_VIEW_SRC)
-		spare_neighbours(warden, &charge->key);
-	if (!(WEIR_SOURCE_VIEWS >> charge->view & 1))
+	if (WEIR_SOURCE_VIEWS >> charge->view & 1)
+		pardon_wider_keys(warden, charge, now);
+	else
 		warden->onset = weir_min(warden->onset, charge->onset);
 	return true;
 }
@@ -257,8 +284,9 @@ static void tend_regulars(struct weir_warden *warden)
 void weir_warden_tick(struct weir_warden *warden)
 {
 	uint64_t started = now_of(warden);
-	struct hearing hearing = {warden, .stretch = {warden->last_tick, started}};
+	struct hearing hearing = {warden, .stretch = {warden->last_tick, started}, warden->pardon_pending};
 
+	warden->pardon_pending = false;
 	for (hearing.view = 0; hearing.view < WEIR_VIEWS; hearing.view++) {
 		warden->windows[hearing.view].touched.count = 0;
 		for (size_t i = 0; i < warden->posts.count; i++)
