@@ -74,6 +74,28 @@ next_row:
 	WEIR_GOTO_IF_BELOW(row, settings->depth, next_row);
 }
 
+WEIR_INLINE void weir_estimate_view(const struct weir_trip *trip, enum weir_view view, enum weir_view wanted,
+				    struct weir_arrival *arrival)
+{
+	if (view == wanted && weir_uses(trip, 1U << view))
+		weir_visit_cells(trip, view, arrival->hash, &arrival->estimate, false);
+}
+
+/* Apart from the programs, since the verifier walks every row again on each path that leads here. */
+WEIR_OUTLINE int weir_estimate_any_size(weir_env *env, enum weir_view view, struct weir_arrival *arrival)
+{
+	const struct weir_trip trip = {.env = env};
+
+	if (!arrival)
+		return 0;
+	weir_estimate_view(&trip, WEIR_VIEW_SRC, view, arrival);
+	weir_estimate_view(&trip, WEIR_VIEW_NET, view, arrival);
+	weir_estimate_view(&trip, WEIR_VIEW_SPORT, view, arrival);
+	weir_estimate_view(&trip, WEIR_VIEW_DPORT, view, arrival);
+	weir_estimate_view(&trip, WEIR_VIEW_DST, view, arrival);
+	return 0;
+}
+
 /* Where a packet counts in one view. */
 struct weir_site {
 	uint64_t hash;
@@ -106,7 +128,10 @@ WEIR_INLINE void weir_count_arrival(const struct weir_trip *trip, enum weir_view
 	struct weir_arrival contender = *arrival;
 
 	contender.estimate = (struct weir_counts){INT64_MAX, INT64_MAX};
-	weir_visit_cells(trip, view, contender.hash, &contender.estimate, false);
+	if (trip->known_on & WEIR_DEFAULT_SIZE)
+		weir_visit_cells(trip, view, contender.hash, &contender.estimate, false);
+	else
+		weir_estimate_any_size(trip->env, view, &contender);
 	weir_candidates_contest(table, &contender);
 }
 

@@ -26,8 +26,10 @@
 #define WEIR_OPAQUE(variable) __asm__ volatile("" : "+r"(variable))
 #define WEIR_UNROLL _Pragma("unroll")
 /* Linux 6.1 refuses a loop whose end falls through to its start, and clang likes to lay loops out so. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): a label takes none. */
 #define WEIR_GOTO_IF_BELOW(a, b, label)                                                                      \
 	__asm__ goto("if %0 < %1 goto %l2" : : "r"(a), "r"((uint64_t)(b)) : : label)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #else
 #define WEIR_OUTLINE static __attribute__((noinline, unused))
 #define WEIR_OPAQUE(variable) ((void)0)

@@ -48,8 +48,8 @@ void *weir_grow(void *items, size_t *capacity, size_t size) __attribute__((retur
 /* The new last item, uninitialised: *WEIR_PUSH(&vector) = item. */
 #define WEIR_PUSH(vector)                                                                                    \
 	(!(vector)->items || (vector)->count == (vector)->capacity                                           \
-		 ? (void)((vector)->items =                                                                  \
-				  weir_grow((vector)->items, &(vector)->capacity, sizeof(*(vector)->items))) \
+		 ? (void)((vector)->items = weir_grow((vector)->items, &(vector)->capacity,                  \
+						      sizeof(__typeof__(*(vector)->items))))                 \
 		 : (void)0,                                                                                  \
 	 &(vector)->items[(vector)->count++])
 

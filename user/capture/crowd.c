@@ -11,7 +11,7 @@
 
 void weir_crowd_add(struct weir_crowd *crowd, struct weir_specimen *specimen)
 {
-	*WEIR_PUSH(crowd) = specimen; /* NOLINT(bugprone-sizeof-expression) */
+	*WEIR_PUSH(crowd) = specimen;
 	crowd->packets += specimen->weight;
 	crowd->bytes += specimen->weight * (double)specimen->packet.length;
 }

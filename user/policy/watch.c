@@ -145,8 +145,9 @@ void weir_watch_read(struct weir_watch *watch, struct weir_plane *plane, enum we
 		weir_watch_free(watch);
 		*watch = (struct weir_watch){identity, plane->cpus, weir_calloc(plane->cpus, sizeof(void *))};
 	}
-	if (tables)
-		find_busy_cpus(watch, WEIR_PLANE_ARRAY(plane, totals));
+	if (!tables)
+		return;
+	find_busy_cpus(watch, WEIR_PLANE_ARRAY(plane, totals));
 	if (!watch->busy.count) {
 		watch->bar = (struct weir_counts){0};
 		return;
