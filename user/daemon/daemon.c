@@ -2,7 +2,6 @@
 
 #include <malloc.h>
 #include <signal.h>
-#include <stdarg.h>
 
 #include "base/units.h"
 #include "base/view.h"
@@ -26,17 +25,6 @@ void weir_daemon_emit_all(struct weir_daemon *daemon, json_t *events)
 {
 	for (size_t i = 0; i < json_array_size(events); i++)
 		weir_daemon_emit(daemon, json_incref(json_array_get(events, i)));
-}
-
-void weir_daemon_complain(struct weir_daemon *daemon, const char *format, ...)
-{
-	char context[256];
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(context, sizeof(context), format, arguments);
-	va_end(arguments);
-	weir_complain(&daemon->complaint, context);
 }
 
 static void on_event(void *state, const struct weir_event *event)
@@ -125,7 +113,6 @@ static void daemon_free(struct weir_daemon *daemon)
 	weir_steward_free(&daemon->steward);
 	weir_worker_free(&daemon->main);
 	weir_run_settings_free(&daemon->settings);
-	free(daemon->complaint);
 	/* Closing down sets errors of its own, which must not hide why the start has failed. */
 	weir_error_set(bad_input, 0, "%s", error);
 }

@@ -20,7 +20,6 @@ struct weir_daemon {
 	struct weir_outlet events;
 	struct weir_planes planes; /* Of the interfaces that exist now. They are replaced between ticks. */
 	struct weir_warden warden;
-	char *complaint; /* The last one, which is not repeated. */
 	bool reloading, reload_again, stopping;
 
 	struct weir_notifier notifier;
@@ -43,8 +42,6 @@ void weir_daemon_on_signal(struct weir_daemon *daemon, int signal, event_callbac
 void weir_daemon_emit(struct weir_daemon *daemon, json_t *event);
 /* The same for each of an array, which it only borrows. */
 void weir_daemon_emit_all(struct weir_daemon *daemon, json_t *events);
-/* Notes the current error on stderr, after this context. */
-void weir_daemon_complain(struct weir_daemon *daemon, const char *format, ...) WEIR_PRINTF(2);
 
 /* Starts a reload, or has another follow the one under way. */
 void weir_daemon_reload(struct weir_daemon *daemon);
