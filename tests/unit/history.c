@@ -127,12 +127,29 @@ static void a_wide_sketch_gets_fewer_slices(void **state)
 	assert_int_equal(report.items->at_least.packets, 26);
 }
 
+static void a_view_counts_from_its_start_however_slow_its_commit_was(void **state)
+{
+	HISTORY history = {DAY};
+	REPORT report = {0};
+	PLANE plane;
+
+	plane_on_heap(&plane, 1, &narrow);
+	pass_time(&history, &plane, WEIR_SECOND);
+	assert_ok(weir_plane_configure(&plane, &(struct weir_wishes){.reset = true}));
+	plane.settings.view_started[WEIR_VIEW_SRC] -= WEIR_SECOND / 2;
+	arrive(&plane, 1, 0);
+	pass_time(&history, &plane, WEIR_SECOND);
+	report_on(&history, DAY, &report);
+	assert_int_equal(report.total.packets, 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(bounds_hold_over_every_window),
 		cmocka_unit_test(days_fit_and_a_window_overshoots_by_a_quarter_at_most),
 		cmocka_unit_test(a_wide_sketch_gets_fewer_slices),
+		cmocka_unit_test(a_view_counts_from_its_start_however_slow_its_commit_was),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -34,6 +34,14 @@ static struct weir_series *series_of(struct weir_history *history, uint64_t iden
 	return NULL;
 }
 
+static bool was_sampled(const struct weir_history *history, const struct weir_plane *plane)
+{
+	WEIR_EACH(series, &history->series)
+		if (strcmp(series->opening.items->name, plane->name) == 0)
+			return true;
+	return false;
+}
+
 static uint64_t frames_of(struct weir_plane *plane)
 {
 	uint64_t frames = 0;
@@ -44,13 +52,13 @@ static uint64_t frames_of(struct weir_plane *plane)
 }
 
 static int sample_view(struct weir_history *history, struct weir_plane *plane, enum weir_view view,
-		       struct weir_slice *slice)
+		       bool followed, struct weir_slice *slice)
 {
 	struct weir_part part = {plane->stores[WEIR_ARRAY_cms_src + view].identity};
 	struct weir_series *series = series_of(history, part.identity);
 	uint64_t frames = frames_of(plane), started = plane->settings.view_started[view];
-	/* Of a view that is older than the slice, nobody knows when its counts came. */
-	bool counts = series || started >= slice->start;
+	/* Of a plane that is older than the slice and new to it, nobody knows when the counts came. */
+	bool counts = series || followed || started >= slice->start;
 	bool quiet = series && series->frames == frames;
 
 	if (!series) {
@@ -129,10 +137,13 @@ static int sample(struct weir_history *history, struct weir_planes *planes)
 
 	*slice = (struct weir_slice){history->sampled ? history->sampled : now, now};
 	history->sampled = now;
-	WEIR_EACH(plane, planes)
+	WEIR_EACH(plane, planes) {
+		bool followed = was_sampled(history, plane);
+
 		WEIR_EACH_VIEW(view)
 			if (plane->settings.features >> view & 1)
-				WEIR_TRY(sample_view(history, plane, view, slice));
+				WEIR_TRY(sample_view(history, plane, view, followed, slice));
+	}
 	/* A slice holds what came while it was read, too. */
 	slice->end = weir_plane_now(planes->items);
 	forget_unseen(history);
