@@ -30,9 +30,9 @@ traffic --run in src=11.0.0.0,zipf=1000000,count=500000 >/dev/null
 row status "$(milliseconds 20 'weir status')"
 row 'top --total' "$(milliseconds 20 'weir top --total')"
 row query "$(milliseconds 20 'weir query 11.0.0.1')"
-for keys in 100000 1000000; do
-	random_list $keys | cut -d/ -f1 >keys
-	row "query, $keys keys" "$(milliseconds 3 'weir query --json <keys')"
+for count in 100000 1000000; do
+	random_list $count | cut -d/ -f1 >keys
+	row "query, $count keys" "$(milliseconds 3 'weir query --json <keys')"
 done
 many_cpus 256 | while IFS=$'\t' read -r title time; do row "$title" "$time"; done
 

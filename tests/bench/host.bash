@@ -1,6 +1,5 @@
 # Moves the calling benchmark into a network namespace and a folder of its own, which go when it ends.
 BUILD=$(realpath "${BUILD:-build}")
-SHARED=$(realpath -m "${BASH_SOURCE[0]%/*}/../../../shared")
 [[ ${BENCH_HOST:-} ]] || BENCH_HOST=1 BUILD=$BUILD exec unshare --net "$0" "$@"
 PATH=$BUILD:$BUILD/tests/tools:$PATH
 scratch=$(mktemp -d)

@@ -1,6 +1,7 @@
 #!/bin/bash
 # What a packet costs, by xdpcost: each ratio is from one interleaved run, and is the median over the seeds.
 set -euo pipefail
+SHARED=$(realpath -m "${0%/*}/../../../shared")
 . "${0%/*}/host.bash"
 SEEDS=${SEEDS:-5}
 

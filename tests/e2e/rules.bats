@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2016 # The dollars are jq's.
 load common
 load daemon
 
@@ -157,7 +158,6 @@ guard_the_host() {
 	printf '[7] [00100] [ts/0] [user    ] [pts/0       ] [10.7.0.1            ] [10.7.0.1       ] [2027-01-01T00:00:00,000000+00:00]\n' |
 		utmpdump --reverse >utmp 2>/dev/null
 	echo 10.0.0.0/8 >list
-	# shellcheck disable=SC2016
 	SSH_CONNECTION='10.8.0.1 50000 10.9.0.2 22' on_host unshare --mount sh -c \
 		'mount --bind resolv.conf /etc/resolv.conf && mount -t tmpfs none /run && cp utmp /run && "$0" block --file list' "$WEIR"
 	[[ $(verdicts src=10.9.0.{1,2,3,4,5} src=10.{53,7,8}.0.1) == '[10,10,10,10,0,10,10,10]' ]]

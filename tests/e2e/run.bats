@@ -120,9 +120,10 @@ triggers='map(select(.event == "trigger"))'
 	weir remove --dport tcp/443
 }
 
+convicts() { test_run "src=$1,count=2000" && rules "any(.rules[]; .key == \"$1/32\")"; }
+
 @test "it follows a reset, a second attach, and an interface that disappears and returns" {
 	start_run in --limit 500pps --action block --enforce
-	convicts() { test_run "src=$1,count=2000" && rules "any(.rules[]; .key == \"$1/32\")"; }
 	weir reset
 	eventually convicts 192.0.2.1
 	weir attach in --track dst --width 256 --seed 7
@@ -141,8 +142,7 @@ triggers='map(select(.event == "trigger"))'
 	eventually grep -q 'not watching in' "errors.$HOST"
 	weir status --json | holds '.interfaces == []'
 	weir attach in
-	convicts() { test_run src=192.0.2.1,count=2000 && rules '.rules | length == 1'; }
-	eventually convicts
+	eventually convicts 192.0.2.1
 }
 
 @test "stacked interfaces and bad limits are refused" {
