@@ -12,10 +12,10 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wno-unused-parameter -Wno-missing
 	$(if $(WERROR),-Werror)
 INCLUDES := -Iinclude -Iuser -Ibpf -isystem $(BUILD)
 WEIR_CFLAGS := -std=gnu11 -D_GNU_SOURCE -DWEIR_VERSION='"$(VERSION)"' $(WARNINGS) $(INCLUDES) \
-	$(shell $(PKG_CONFIG) --silence-errors --cflags-only-I $(LIBRARIES))
+	$(shell $(PKG_CONFIG) --cflags-only-I $(LIBRARIES) 2>/dev/null)
 WEIR_LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm
 BPF_CFLAGS := -O2 -g -target bpf -mcpu=v3 -ffreestanding $(WARNINGS) -Iinclude -Ivmlinux \
-	-D__TARGET_ARCH_$(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+	-D__TARGET_ARCH_$(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
 
 SOURCES := $(wildcard user/*/*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)

@@ -139,6 +139,12 @@ WEIR_INLINE uint32_t weir_filter_bit(uint64_t family, uint64_t prefix)
 	return (uint32_t)(family == WEIR_IPV4 ? prefix : (prefix ^ prefix >> 32) * WEIR_GOLDEN >> 32);
 }
 
+/* A mark is two bits of one word. The second tells apart most prefixes that a small filter folds together. */
+WEIR_INLINE uint32_t weir_filter_second_bit(uint64_t family, uint32_t bit)
+{
+	return (bit + (bit >> (family == WEIR_IPV4 ? 18 : 26)) + 1) % 64;
+}
+
 /* A rule with a MATCH is chained under one of its fields, so that a packet meets few of them. */
 enum weir_chain {
 	WEIR_CHAIN_SPORT,

@@ -24,14 +24,14 @@ measure() {
 ratio() { printf '%8.2f' "$(awk "{ print \$$1 / \$$2 }" costs | median)"; }
 
 against_baselines() {
-	measure "$2" "$3" if:src if:armed if:default plain_sketch lru_limit
+	measure "$2" "$3" if:src if:armed if:usual plain_sketch lru_limit
 	printf '%-16s' "$1"
 	ratio 5 1 && ratio 5 2 && ratio 5 3 && ratio 1 4
 	printf '%8.1f%8.1f\n' "$(cut -d' ' -f1 costs | median)" "$(cut -d' ' -f3 costs | median)"
 }
 
 against_no_rules() {
-	measure "$2" "$3" if:default if:list if:million if:dropped if:convicted if:matches if:matched
+	measure "$2" "$3" if:usual if:list if:million if:dropped if:convicted if:matches if:matched
 	printf '%-16s' "$1"
 	for column in {2..7}; do ratio "$column" 1; done
 	echo
@@ -40,7 +40,7 @@ against_no_rules() {
 link src --track src
 link armed --track src
 start_run armed --limit 1000Mpps --enforce
-link default
+link usual
 echo "times cheaper than lru_limit; one view's cost in plain_sketches; nanoseconds"
 printf '%-16s%8s%8s%8s%8s%8s%8s\n' '' src armed default plain src default
 for workload in one zipf flood; do against_baselines $workload "$SEEDS" "-w $workload"; done

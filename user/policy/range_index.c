@@ -3,8 +3,8 @@
 #include "policy/compile.h"
 
 #define REGION_SHIFT (128 - WEIR_REGION_BITS)
-/* About one packet in this many searches in vain. */
-#define FILTER_BITS_A_MARK 64
+/* A few packets in a hundred then search in vain. A larger filter costs more than that in cache misses. */
+#define FILTER_BITS_A_MARK 12
 #define FEWEST_FILTER_BITS 4096
 #define MOST_FILTER_BITS (1U << 26)
 /* A range that would take more marks is marked by a shorter probe. */
@@ -101,9 +101,10 @@ static void mark(struct indexing *indexing, enum weir_family family, struct weir
 	indexing->marks[family] += last - first + 1;
 	indexing->settings->probes6 |= (family == WEIR_IPV6) << probe;
 	for (uint64_t i = 0; indexing->filter && i <= last - first; i++) {
-		uint32_t bit = weir_filter_bit(family, first + i) & indexing->settings->filter_mask;
+		uint32_t bit = weir_filter_bit(family, first + i);
 
-		indexing->filter[bit / 64] |= 1ULL << bit % 64;
+		indexing->filter[(bit & indexing->settings->filter_mask) / 64] |=
+			1ULL << bit % 64 | 1ULL << weir_filter_second_bit(family, bit);
 	}
 }
 
@@ -124,7 +125,7 @@ static void mark_exceptions(struct indexing *indexing)
 
 static uint32_t filter_bits(const uint64_t marks[WEIR_FAMILIES])
 {
-	/* With one bit a /24, IPv4 has no false marks left to lose. */
+	/* IPv4 has no more /24s than this. */
 	uint64_t wanted = weir_min(marks[WEIR_IPV4] * FILTER_BITS_A_MARK, 1U << 24) +
 			  marks[WEIR_IPV6] * FILTER_BITS_A_MARK;
 	uint32_t bits = FEWEST_FILTER_BITS;
