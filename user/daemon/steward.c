@@ -59,6 +59,9 @@ static int do_round(struct weir_steward *steward, const struct weir_run_settings
 	/* Compiling a large list leaves much behind. */
 	malloc_trim(0);
 	WEIR_TRY(error);
+	/* Or else a detach right after this round's attach would look like no change at all. */
+	if (steward->fingerprint != weir_steward_fingerprint(names))
+		steward->fingerprint = 0;
 	open_for_receiver(&held, &handover->planes);
 	handover->watched = weir_names_copy(names);
 	return 0;
