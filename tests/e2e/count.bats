@@ -55,8 +55,19 @@ read_while_flowing() {
 	test_run src=192.0.2.1,count=20000 >/dev/null
 	traffic --send out src=192.0.2.2,count=15000,pps=50 >/dev/null 3>&- &
 	eventually status_holds '.packets > 20000'
-	weir top --interval 500ms --json | holds '[.keys[].key] == ["192.0.2.2"] and .keys[0].packets == .packets'
+	weir top --interval 500ms --json | holds '[.keys[].key] == ["192.0.2.2"] and .keys[0].packets >= .packets and .keys[0].packets_at_least <= .packets'
 	weir top --total --json | holds '[.keys[].key] == ["192.0.2.1", "192.0.2.2"]'
+}
+
+# bats test_tags=host-only
+@test "a lone source's bounds hold the interval's total, however fast it sends" {
+	weir attach in
+	traffic --run in src=192.0.2.2,count=50000000 >/dev/null 3>&- &
+	eventually status_holds '.packets > 1000'
+	for _ in {1..20}; do
+		# One packet at each edge may be between its cells and its slot.
+		weir top --interval 20ms --json | holds '.packets + 2 >= (.keys[0].packets_at_least // 0) and .packets - 2 <= (.keys[0].packets // 0)'
+	done
 }
 
 @test "query takes 100,000 keys from stdin, and keeps their order" {

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# bats file_tags=host-only
 # One limit across a fleet.
 load common
 load fleet

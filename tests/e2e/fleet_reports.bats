@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# bats file_tags=host-only
 # top, query and status with --fleet, and the ways to reach Redis.
 load common
 load fleet
@@ -34,7 +35,7 @@ load fleet
 	spread "a b" src=192.0.2.7,count=2000,pps=1000 &
 	eventually fleet_holds '.seconds == 1 and .keys[0].key == "192.0.2.7" and .packets < 4000' top
 	wait $! "$reader"
-	holds '.seconds == 4 and .packets == 4000 and .keys[0].packets_at_least == 4000' <interval
+	holds '.seconds == 4 and .packets == 4000 and (.keys[0] | .packets >= 4000 and .packets_at_least <= 4000 and .packets_at_least > 3800)' <interval
 }
 
 @test "a node under a flood, with every view, uploads under 100 KB a second" {

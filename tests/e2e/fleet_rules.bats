@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# bats file_tags=host-only
 # block, allow and remove with --fleet.
 load common
 load fleet

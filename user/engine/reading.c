@@ -70,11 +70,12 @@ static int read_ledger(struct weir_plane *plane, enum weir_view view, enum weir_
 	ledger->identity = plane->stores[WEIR_ARRAY_cms_src + view].identity;
 	ledger->duration = weir_excess(weir_plane_now(plane), plane->settings.view_started[view]);
 	WEIR_TRY(add_tallies(plane, &census->shape, ledger));
-	if (edge == WEIR_OPENING)
-		WEIR_TRY(read_matrices(plane, view, edge, ledger));
 	WEIR_EACH(tally, ledger)
 		WEIR_TRY(weir_tally_read_candidates(tally, &tables[tally->writer]));
-	return edge == WEIR_CLOSING ? read_matrices(plane, view, edge, ledger) : 0;
+	WEIR_TRY(read_matrices(plane, view, edge, ledger));
+	WEIR_EACH(tally, ledger)
+		WEIR_TRY(weir_tally_reread_candidates(tally, &tables[tally->writer]));
+	return 0;
 }
 
 int weir_plane_read(struct weir_plane *plane, uint32_t views, enum weir_edge edge,

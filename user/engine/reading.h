@@ -3,10 +3,8 @@
 
 #include "engine/plane.h"
 
-/*
- * The slots' window must lie inside the matrices', or a lower bound could pass its upper one. So the
- * reading that opens an interval takes the matrices first, and any other takes them last.
- */
+/* Rows are read one after another. An interval's total runs from the first at its opening to the last at its
+ * close. */
 enum weir_edge {
 	WEIR_CLOSING,
 	WEIR_OPENING,

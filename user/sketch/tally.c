@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/units.h"
 #include "sketch/text_key.h"
 
@@ -135,6 +136,29 @@ int weir_tally_read_candidates(struct weir_tally *tally, const struct weir_candi
 	return 0;
 }
 
+int weir_tally_reread_candidates(struct weir_tally *tally, const struct weir_candidates *table)
+{
+	WEIR_CLEANUP(weir_tally_free) struct weir_tally first = *tally;
+
+	first.cells = NULL;
+	tally->candidates = NULL;
+	memset(tally->starts, 0, sizeof(tally->starts));
+	WEIR_TRY(weir_tally_read_candidates(tally, table));
+	for (uint64_t home = 0; home < WEIR_BUCKETS; home++) {
+		for (uint32_t i = tally->starts[home]; i < tally->starts[home + 1]; i++) {
+			struct weir_candidate *after = &tally->candidates[i], before = {0};
+			const struct weir_candidate *found = weir_tally_find_in(&first, home, &after->key);
+
+			before = found ? *found : before;
+			after->tenure = after->tenure == before.tenure ? after->tenure : 0;
+			after->drift = after->tenure ? weir_counts_since(after->at_most, before.at_most)
+						     : weir_counts_excess(after->at_least, before.at_least);
+			after->at_least = before.at_least;
+		}
+	}
+	return 0;
+}
+
 struct weir_counts weir_tally_row_sum(const struct weir_tally *tally, uint32_t row)
 {
 	const struct weir_counts *cells = tally->cells + ((size_t)row << tally->shape.width_bits);
@@ -166,10 +190,14 @@ struct weir_candidate weir_tally_bounds(const struct weir_tally *tally, const st
 static void subtract_candidate(struct weir_candidate *later, const struct weir_candidate *earlier)
 {
 	if (later->tenure && later->tenure == earlier->tenure) {
-		later->at_least = later->at_most = weir_counts_since(later->at_most, earlier->at_most);
+		later->at_most =
+			weir_counts_sum(weir_counts_since(later->at_most, earlier->at_most), earlier->drift);
+		weir_counts_add(&later->drift, earlier->drift);
+		later->at_least = weir_counts_excess(later->at_most, later->drift);
 		return;
 	}
-	later->at_least = weir_counts_excess(later->at_least, earlier->at_least);
+	later->at_least =
+		weir_counts_excess(later->at_least, weir_counts_sum(earlier->at_least, earlier->drift));
 	if (later->at_most.packets != UINT64_MAX)
 		later->at_most = weir_counts_excess(later->at_most, earlier->at_least);
 }

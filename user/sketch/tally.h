@@ -39,6 +39,8 @@ struct weir_candidate {
 	/* Equal in two readings, and not zero, if the key held its slot all the time between them. */
 	uint64_t tenure;
 	struct weir_text *text; /* In the text view, the key itself. */
+	struct weir_counts
+		drift; /* What arrived while the matrix was read: in at_most, and not in at_least. */
 };
 
 struct weir_tally {
@@ -96,6 +98,8 @@ struct weir_bucket_copy {
 int weir_bucket_copy(const struct weir_candidates *table, uint32_t home, bool with_archive,
 		     struct weir_bucket_copy *copy);
 int weir_tally_read_candidates(struct weir_tally *tally, const struct weir_candidates *table);
+/* Reads them again after the matrix. The bounds then hold for every moment between the two readings. */
+int weir_tally_reread_candidates(struct weir_tally *tally, const struct weir_candidates *table);
 /* The sum of one row, which is the total unless the tally is conservative. */
 struct weir_counts weir_tally_row_sum(const struct weir_tally *tally, uint32_t row);
 
@@ -126,9 +130,10 @@ WEIR_INLINE struct weir_candidate weir_tally_narrow(const struct weir_tally *tal
 	struct weir_candidate bounds =
 		candidate ? *candidate : (struct weir_candidate){.at_most = WEIR_UNBOUNDED};
 
-	/* A packet in flight at the edge of an interval may be in its slot and not in its cells. */
-	bounds.at_most = weir_counts_greater(
-		weir_counts_lesser(bounds.at_most, weir_tally_least_cell(tally, hash)), bounds.at_least);
+	/* The slot may have seen packets that came after its cells were read. */
+	bounds.at_most =
+		weir_counts_greater(weir_counts_lesser(bounds.at_most, weir_tally_least_cell(tally, hash)),
+				    weir_counts_sum(bounds.at_least, bounds.drift));
 	return bounds;
 }
 
