@@ -22,7 +22,8 @@ int weir_tally_init(struct weir_tally *tally, const struct weir_shape *shape)
 
 static void free_candidates(struct weir_tally *tally)
 {
-	for (size_t i = 0; !tally->borrows_texts && i < weir_tally_candidate_count(tally); i++)
+	for (size_t i = 0;
+	     tally->candidates && !tally->borrows_texts && i < weir_tally_candidate_count(tally); i++)
 		if (tally->candidates[i].text)
 			free(tally->candidates[i].text);
 	free(tally->candidates);
@@ -142,7 +143,6 @@ int weir_tally_reread_candidates(struct weir_tally *tally, const struct weir_can
 
 	first.cells = NULL;
 	tally->candidates = NULL;
-	memset(tally->starts, 0, sizeof(tally->starts));
 	WEIR_TRY(weir_tally_read_candidates(tally, table));
 	for (uint64_t home = 0; home < WEIR_BUCKETS; home++) {
 		for (uint32_t i = tally->starts[home]; i < tally->starts[home + 1]; i++) {
