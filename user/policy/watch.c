@@ -41,7 +41,9 @@ static void compare_bucket(struct weir_watch *watch, const struct weir_bucket_co
 		uint64_t tag = weir_tag_at(now->bucket.tags, i);
 		struct seat seat = {slot->high, slot->low, slot->base.packets, slot->held[WEIR_EVIDENCE]};
 		bool stayed = tag == weir_tag_at(before->tags, i) &&
-			      memcmp(&seat, &seats[i], offsetof(struct seat, evidence)) == 0;
+			      memcmp(&seat, &seats[i], offsetof(struct seat, evidence)) == 0 &&
+			      seat.evidence.packets >= seats[i].evidence.packets &&
+			      seat.evidence.bytes >= seats[i].evidence.bytes;
 		struct weir_counts fresh =
 			stayed ? weir_counts_since(seat.evidence, seats[i].evidence) : seat.evidence;
 

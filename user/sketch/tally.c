@@ -97,6 +97,8 @@ static size_t list_bucket(const struct weir_bucket_copy *copy, struct weir_candi
 	for (uint64_t seat = 0; seat < WEIR_SLOTS; seat++) {
 		const struct weir_slot *slot = &copy->slots[seat];
 		uint64_t tag = weir_tag_at(copy->bucket.tags, seat);
+		/* The packet path finds no least cell among counters that are about to wrap. */
+		bool based = (slot->base.packets | slot->base.bytes) >> 62 == 0;
 
 		/* A key's estimate has grown by the time that it wins a slot again, so a base never repeats.
 		 */
@@ -104,8 +106,9 @@ static size_t list_bucket(const struct weir_bucket_copy *copy, struct weir_candi
 			candidates[count++] = (struct weir_candidate){
 				.key = weir_slot_key(slot, tag),
 				.at_least = weir_slot_held(slot),
-				.at_most = weir_counts_sum(slot->base, weir_slot_held(slot)),
-				.tenure = slot->base.packets + 1,
+				.at_most = based ? weir_counts_sum(slot->base, weir_slot_held(slot))
+						 : WEIR_UNBOUNDED,
+				.tenure = based ? slot->base.packets + 1 : 0,
 			};
 	}
 	for (size_t way = 0; way < WEIR_ARCHIVE_WAYS; way++) {
