@@ -15,7 +15,8 @@ static const char *const rules[][1 + WEIR_FIELDS] = {
 static bool should_drop(const struct weir_packet *packet)
 {
 	return !packet->neighbourly && packet->sport != (WEIR_IP_UDP << 24 | WEIR_SERVICE_PORT | 53) &&
-	       (packet->source.high >> 63 || packet->tcp_flags == (WEIR_TCP_PRESENT | WEIR_TCP_SYN));
+	       (packet->source.high >> 63 || packet->tcp_flags == (WEIR_TCP_PRESENT | WEIR_TCP_SYN) ||
+		packet->tcp_flags == WEIR_TCP_HIDDEN);
 }
 
 static const struct weir_counts *first_cell(weir_env *env, const struct weir_packet *packet,
