@@ -1,7 +1,6 @@
 #!/usr/bin/env bats
 # bats file_tags=host-only
 # The live screen of `weir top`, in a real terminal.
-# bats file_tags=host-only
 load common
 load terminal
 
@@ -120,7 +119,7 @@ first_key_is() { screen | grep -A1 'RATE' | tail -1 | grep -E "^$1 "; }
 		press b 5 Tab
 	done
 	terminal resize-window -x 160 -y 40
-	shows "^$LONG +[0-9]+ pps +[0-9]+ kbps +100% +█{24} +exact .* blocked$"
+	shows "^$LONG +[0-9]+ pps +[0-9]+ kbps +100% +(█){24} +exact .* blocked$"
 	[[ $(screen | tail -1) == "q quit"* && ! -e status ]]
 }
 
