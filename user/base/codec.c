@@ -67,6 +67,12 @@ void weir_put_key(struct weir_writer *writer, const struct weir_key *key)
 	weir_put_number(writer, (uint32_t)key->low);
 }
 
+void weir_put_counts(struct weir_writer *writer, struct weir_counts counts)
+{
+	weir_put_number(writer, counts.packets);
+	weir_put_number(writer, counts.bytes);
+}
+
 void weir_writer_free(struct weir_writer *writer)
 {
 	free(writer->bytes);
@@ -120,6 +126,14 @@ char *weir_get_string(struct weir_reader *reader, size_t longest)
 
 	reader->failed |= length && !text;
 	return text;
+}
+
+struct weir_counts weir_get_counts(struct weir_reader *reader, struct weir_counts most)
+{
+	struct weir_counts counts = {weir_get_number(reader, most.packets)};
+
+	counts.bytes = weir_get_number(reader, most.bytes);
+	return counts;
 }
 
 struct weir_key weir_get_key(struct weir_reader *reader)

@@ -22,6 +22,7 @@ void weir_put_u64(struct weir_writer *writer, uint64_t number);
 void weir_put_string(struct weir_writer *writer, const char *text);
 /* Its family as a number, then its four 32-bit words as numbers, the highest first. */
 void weir_put_key(struct weir_writer *writer, const struct weir_key *key);
+void weir_put_counts(struct weir_writer *writer, struct weir_counts counts);
 void weir_writer_free(struct weir_writer *writer);
 
 struct weir_reader {
@@ -35,4 +36,5 @@ uint64_t weir_get_number(struct weir_reader *reader, uint64_t most);
 uint64_t weir_get_u64(struct weir_reader *reader);
 /* Returns a copy to free, or NULL for the empty string. */
 char *weir_get_string(struct weir_reader *reader, size_t longest);
+struct weir_counts weir_get_counts(struct weir_reader *reader, struct weir_counts most);
 struct weir_key weir_get_key(struct weir_reader *reader);

@@ -22,7 +22,7 @@ const char *weir_input_name(const char *path)
 	return is_standard(path) ? "stdin" : path;
 }
 
-static int write_all(int fd, const char *path, const uint8_t *bytes, size_t size)
+int weir_file_write_all(int fd, const char *path, const uint8_t *bytes, size_t size)
 {
 	while (size) {
 		ssize_t written = write(fd, bytes, size);
@@ -125,14 +125,14 @@ int weir_file_write(const char *path, const void *bytes, size_t size)
 
 	WEIR_TRY(stream);
 	if (is_standard(path))
-		return write_all(STDOUT_FILENO, "to stdout", bytes, size);
+		return weir_file_write_all(STDOUT_FILENO, "to stdout", bytes, size);
 	if (stream) {
 		new.file = open(path, O_WRONLY | O_CLOEXEC);
 		return new.file < 0 ? weir_bad_file("cannot write %s", path)
-				    : write_all(new.file, path, bytes, size);
+				    : weir_file_write_all(new.file, path, bytes, size);
 	}
 	WEIR_TRY(replacement_open(&new, path));
-	WEIR_TRY(write_all(new.file, path, bytes, size));
+	WEIR_TRY(weir_file_write_all(new.file, path, bytes, size));
 	return replacement_commit(&new, path);
 }
 

@@ -14,6 +14,9 @@ int weir_file_write(const char *path, const void *bytes, size_t size);
 /* Fails where weir_file_write() is bound to, so that long work need not be done first. */
 int weir_file_check_writable(const char *path);
 
+/* To an open descriptor. `path` is for the message. */
+int weir_file_write_all(int fd, const char *path, const uint8_t *bytes, size_t size);
+
 /* Returns a descriptor to close. */
 int weir_file_open(const char *path);
 /* Appends to `content` until it holds `size` bytes or the file ends. */

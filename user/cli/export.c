@@ -45,15 +45,6 @@ static void print_range(struct weir_range range, enum weir_family family)
 	printf("%s-%s\n", weir_format_address(&first).text, weir_format_address(&last).text);
 }
 
-static bool covers_a_family(const struct weir_ranges *ranges)
-{
-	for (enum weir_family family = 0; family < WEIR_FAMILIES; family++)
-		if (weir_ranges_count(ranges, family) && weir_ranges_at(ranges, family, 0).first == 0 &&
-		    weir_ranges_at(ranges, family, 0).last == WEIR_U128_MAX)
-			return true;
-	return false;
-}
-
 static void print_terms(const struct weir_decree *decree, const char *interface, uint64_t now)
 {
 	struct weir_selector match = decree->selector;
@@ -70,7 +61,7 @@ static void print_terms(const struct weir_decree *decree, const char *interface,
 	if (decree->expires != WEIR_NEVER)
 		printf(" --for %" PRIu64 "s",
 		       (uint64_t)((decree->expires - now + WEIR_SECOND - 1) / WEIR_SECOND));
-	if (!allows && (decree->forced || covers_a_family(&decree->ranges)))
+	if (!allows && (decree->forced || weir_ranges_cover_a_family(&decree->ranges)))
 		fputs(" --force", stdout);
 	if (decree->comment)
 		print_quoted("--comment", decree->comment);

@@ -6,17 +6,12 @@
 #include <time.h>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "daemon/worker.h"
 
 #define MOST_WAITING ((size_t)4 << 20)
 #define CLOSING_SECONDS 2
-
-static void write_all(int fd, const uint8_t *bytes, size_t size)
-{
-	for (ssize_t wrote; size && (wrote = TEMP_FAILURE_RETRY(write(fd, bytes, size))) > 0; size -= wrote)
-		bytes += wrote;
-}
 
 static void append_line(struct weir_outlet *outlet, const char *line)
 {
@@ -47,7 +42,7 @@ static void *pour(void *state)
 		outlet->lost = 0;
 		last = outlet->closing;
 		pthread_mutex_unlock(&outlet->mutex);
-		write_all(outlet->fd, batch.bytes, batch.size);
+		weir_file_write_all(outlet->fd, "to a reader", batch.bytes, batch.size);
 	}
 	return NULL;
 }

@@ -17,18 +17,6 @@ void weir_charter_free(struct weir_charter *charter)
 	*charter = (struct weir_charter){0};
 }
 
-static bool covers_a_family(const struct weir_ranges *ranges, enum weir_family family)
-{
-	weir_u128 next = 0;
-
-	for (size_t i = 0; i < weir_ranges_count(ranges, family); i++) {
-		if (weir_ranges_at(ranges, family, i).first != next)
-			return false;
-		next = weir_ranges_at(ranges, family, i).last + 1;
-	}
-	return weir_ranges_count(ranges, family) && !next;
-}
-
 /* A field that is not given must be zero, and one that is must be what could have been typed. */
 static bool could_be_typed(const struct weir_selector *selector)
 {
@@ -48,7 +36,7 @@ static int check_decree(const struct weir_decree *decree)
 
 	if (decree->action == WEIR_ACTION_GUARD || (!decree->name && !could_be_typed(&decree->selector)))
 		return weir_bad_input("a rule is malformed");
-	if (covers_a_family(&decree->ranges, WEIR_IPV4) || covers_a_family(&decree->ranges, WEIR_IPV6))
+	if (weir_ranges_cover_a_family(&decree->ranges))
 		return weir_bad_input("the list %s covers every address; load it on each node instead",
 				      decree->name);
 	if (weir_guards_check(&(struct weir_book){0}, &as_block))

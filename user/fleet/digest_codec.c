@@ -10,20 +10,6 @@
 
 static const struct weir_format format = {"WEIRDGST", "fleet digest", 1, WEIR_LARGEST_DIGEST};
 
-static void put_counts(struct weir_writer *writer, struct weir_counts counts)
-{
-	weir_put_number(writer, counts.packets);
-	weir_put_number(writer, counts.bytes);
-}
-
-static struct weir_counts get_counts(struct weir_reader *reader, struct weir_counts most)
-{
-	struct weir_counts counts = {weir_get_number(reader, most.packets)};
-
-	counts.bytes = weir_get_number(reader, most.bytes);
-	return counts;
-}
-
 static uint64_t units_of(uint64_t count, uint64_t unit)
 {
 	return count / unit + (count % unit != 0);
@@ -41,7 +27,7 @@ static void put_cells(struct weir_writer *writer, const struct weir_digest_part 
 			 weir_max(part->total.packets / unit.packets, 1);
 
 	weir_cells_fold(&part->shape, part->cells, shape, cells);
-	put_counts(writer, unit);
+	weir_put_counts(writer, unit);
 	weir_put_number(writer, ratio);
 	for (size_t i = 0; i < weir_shape_cells(shape); i++) {
 		cells[i] = weir_counts_lesser(cells[i], part->total);
@@ -77,7 +63,7 @@ static void get_cells(struct weir_reader *reader, const struct weir_shape *sent,
 	WEIR_AUTO_FREE uint64_t *packets =
 		weir_must(reallocarray(NULL, weir_shape_cells(sent), sizeof(*packets)));
 	struct weir_counts total = tally->total;
-	struct weir_counts unit = get_counts(reader, weir_counts_sum(total, (struct weir_counts){1, 1}));
+	struct weir_counts unit = weir_get_counts(reader, weir_counts_sum(total, (struct weir_counts){1, 1}));
 	uint64_t ratio = weir_get_number(reader, UINT64_MAX);
 
 	tally->slack = scaled(weir_excess(unit.packets, 1), weir_shape_width(sent) >> tally->shape.width_bits,
@@ -121,9 +107,9 @@ static void put_candidates(struct weir_writer *writer, const struct weir_digest_
 		struct weir_counts at_least = weir_counts_lesser(chosen[i].at_least, part->total);
 
 		weir_put_key(writer, &chosen[i].key);
-		put_counts(writer, at_least);
-		put_counts(writer,
-			   weir_counts_since(weir_counts_lesser(chosen[i].at_most, part->total), at_least));
+		weir_put_counts(writer, at_least);
+		weir_put_counts(writer, weir_counts_since(weir_counts_lesser(chosen[i].at_most, part->total),
+							  at_least));
 	}
 }
 
@@ -138,10 +124,10 @@ static int get_candidates(struct weir_reader *reader, size_t most, struct weir_t
 		struct weir_candidate *candidate = &tally->candidates[listed];
 
 		*candidate = (struct weir_candidate){weir_get_key(reader)};
-		candidate->at_least = get_counts(reader, tally->total);
+		candidate->at_least = weir_get_counts(reader, tally->total);
 		candidate->at_most = weir_counts_sum(
 			candidate->at_least,
-			get_counts(reader, weir_counts_since(tally->total, candidate->at_least)));
+			weir_get_counts(reader, weir_counts_since(tally->total, candidate->at_least)));
 
 		uint64_t own = home_of(&secret, &candidate->key);
 
@@ -172,7 +158,7 @@ static void put_digest(struct weir_writer *writer, const struct weir_digest *dig
 		weir_put_number(writer, shape.folded_bits);
 		weir_put_number(writer, shape.depth);
 		weir_put_u64(writer, shape.seed);
-		put_counts(writer, part->total);
+		weir_put_counts(writer, part->total);
 		put_cells(writer, part, &shape, coarseness);
 		put_candidates(writer, part,
 			       WEIR_DIGEST_CANDIDATES / digest->parts.count >>
@@ -195,7 +181,7 @@ static int get_part(struct weir_reader *reader, size_t most_cells, size_t most_c
 	struct weir_shape kept = weir_shape_folded(sent, most_cells);
 
 	WEIR_TRY(weir_tally_init(tally, &kept));
-	tally->total = get_counts(reader, (struct weir_counts){WEIR_MOST_COUNTED, WEIR_MOST_COUNTED});
+	tally->total = weir_get_counts(reader, (struct weir_counts){WEIR_MOST_COUNTED, WEIR_MOST_COUNTED});
 	get_cells(reader, &sent, tally);
 	return get_candidates(reader, most_candidates, tally);
 }

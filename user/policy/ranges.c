@@ -89,6 +89,23 @@ bool weir_ranges_contain(const struct weir_ranges *ranges, const struct weir_key
 	return false;
 }
 
+static bool cover_family(const struct weir_ranges *ranges, enum weir_family family)
+{
+	weir_u128 next = 0;
+
+	for (size_t i = 0; i < weir_ranges_count(ranges, family); i++) {
+		if (weir_ranges_at(ranges, family, i).first != next)
+			return false;
+		next = weir_ranges_at(ranges, family, i).last + 1;
+	}
+	return weir_ranges_count(ranges, family) && !next;
+}
+
+bool weir_ranges_cover_a_family(const struct weir_ranges *ranges)
+{
+	return cover_family(ranges, WEIR_IPV4) || cover_family(ranges, WEIR_IPV6);
+}
+
 struct weir_ranges weir_ranges_copy(const struct weir_ranges *ranges)
 {
 	struct weir_ranges copy = {0};

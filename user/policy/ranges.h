@@ -42,5 +42,7 @@ void weir_ranges_add(struct weir_ranges *ranges, enum weir_family family, struct
 size_t weir_ranges_normalise(struct weir_ranges *ranges);
 /* Of normalised ranges. */
 bool weir_ranges_contain(const struct weir_ranges *ranges, const struct weir_key *address);
+/* Whether sorted ranges leave out no address of IPv4, or none of IPv6. */
+bool weir_ranges_cover_a_family(const struct weir_ranges *ranges);
 struct weir_ranges weir_ranges_copy(const struct weir_ranges *ranges);
 void weir_ranges_free(struct weir_ranges *ranges);

@@ -14,14 +14,6 @@ static bool expect(struct weir_reader *reader, bool condition)
 	return !reader->failed;
 }
 
-static struct weir_counts get_counts(struct weir_reader *reader, struct weir_counts most)
-{
-	struct weir_counts counts = {weir_get_number(reader, most.packets)};
-
-	counts.bytes = weir_get_number(reader, most.bytes);
-	return counts;
-}
-
 static int get_candidate(struct weir_reader *reader, enum weir_view view, struct weir_counts total,
 			 struct weir_candidate *candidate)
 {
@@ -39,9 +31,9 @@ static int get_candidate(struct weir_reader *reader, enum weir_view view, struct
 	} else {
 		candidate->key = weir_get_key(reader);
 	}
-	candidate->at_least = get_counts(reader, total);
+	candidate->at_least = weir_get_counts(reader, total);
 	candidate->at_most = weir_counts_sum(
-		candidate->at_least, get_counts(reader, weir_counts_since(total, candidate->at_least)));
+		candidate->at_least, weir_get_counts(reader, weir_counts_since(total, candidate->at_least)));
 	return 0;
 }
 
@@ -82,9 +74,9 @@ static int get_tally(struct weir_reader *reader, enum weir_view view, struct wei
 	WEIR_TRY(weir_tally_init(tally, &census->shape));
 	tally->conservative = weir_get_number(reader, 1);
 	tally->room = weir_get_number(reader, WEIR_MOST_ROOM);
-	tally->total = get_counts(reader, any_counts);
+	tally->total = weir_get_counts(reader, any_counts);
 	for (size_t i = 0; i < cells; i++)
-		tally->cells[i] = get_counts(reader, tally->total);
+		tally->cells[i] = weir_get_counts(reader, tally->total);
 	return get_candidates(reader, view, tally);
 }
 
@@ -108,7 +100,7 @@ static void get_settings(struct weir_reader *reader, struct weir_census *census)
 static void get_totals(struct weir_reader *reader, struct weir_census *census)
 {
 	census->duration = weir_get_number(reader, UINT64_MAX);
-	census->frames = get_counts(reader, any_counts);
+	census->frames = weir_get_counts(reader, any_counts);
 	size_t origins = weir_get_number(reader, WEIR_ORIGINS);
 
 	for (size_t origin = 0; origin < origins; origin++)

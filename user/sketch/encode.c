@@ -2,12 +2,6 @@
 #include "base/memory.h"
 #include "sketch/store.h"
 
-static void put_counts(struct weir_writer *writer, struct weir_counts counts)
-{
-	weir_put_number(writer, counts.packets);
-	weir_put_number(writer, counts.bytes);
-}
-
 static void put_candidate(struct weir_writer *writer, const struct weir_tally *tally,
 			  const struct weir_secret *secret, const struct weir_candidate *candidate)
 {
@@ -21,8 +15,9 @@ static void put_candidate(struct weir_writer *writer, const struct weir_tally *t
 	} else {
 		weir_put_key(writer, &candidate->key);
 	}
-	put_counts(writer, at_least);
-	put_counts(writer, weir_counts_since(weir_counts_lesser(bounds.at_most, tally->total), at_least));
+	weir_put_counts(writer, at_least);
+	weir_put_counts(writer,
+			weir_counts_since(weir_counts_lesser(bounds.at_most, tally->total), at_least));
 }
 
 /* Nothing is stored as more than the total, though a packet in flight may be in a cell first. */
@@ -32,9 +27,9 @@ static void put_tally(struct weir_writer *writer, const struct weir_tally *tally
 
 	weir_put_number(writer, tally->conservative);
 	weir_put_number(writer, weir_max(tally->room, WEIR_SLOTS + WEIR_ARCHIVE_WAYS));
-	put_counts(writer, tally->total);
+	weir_put_counts(writer, tally->total);
 	for (size_t i = 0; i < weir_shape_cells(&tally->shape); i++)
-		put_counts(writer, weir_counts_lesser(tally->cells[i], tally->total));
+		weir_put_counts(writer, weir_counts_lesser(tally->cells[i], tally->total));
 	weir_put_number(writer, weir_tally_candidate_count(tally));
 	for (uint32_t home = 0; home < WEIR_BUCKETS; home++) {
 		weir_put_number(writer, tally->starts[home + 1] - tally->starts[home]);
@@ -54,7 +49,7 @@ static void put_census(struct weir_writer *writer, const struct weir_census *cen
 	weir_put_number(writer, census->net_lengths[WEIR_IPV4]);
 	weir_put_number(writer, census->net_lengths[WEIR_IPV6]);
 	weir_put_number(writer, census->duration);
-	put_counts(writer, census->frames);
+	weir_put_counts(writer, census->frames);
 	weir_put_number(writer, WEIR_ORIGINS);
 	for (int origin = 0; origin < WEIR_ORIGINS; origin++)
 		weir_put_number(writer, census->dropped[origin]);
