@@ -230,6 +230,7 @@ guard_the_host() {
 	refuses 2 'give a prefix' weir block
 	refuses 2 'unrecognized option' weir allow 192.0.2.1 --limit 1kpps
 	refuses 2 '255 bytes' weir block 192.0.2.1 --comment "$(printf '%0300d' 1)"
+	refuses 2 'cannot be empty' weir block --file - --name '' <<<192.0.2.1
 	refuses 1 'no rule for exactly' weir remove 192.0.2.1
 	refuses 1 'no list named' weir remove --name absent
 	rules '.rules == []'

@@ -20,6 +20,6 @@ $(FUZZED)/user/dataplane/load.o: $(BUILD)/weir.skel.h
 $(FUZZED)/tested.a: $(TESTED_SOURCES:%.c=$(FUZZED)/%.o)
 
 $(FUZZERS): %: %.o $(FUZZED)/tested.a
-	$(CLANG) $(SANITIZE) -fsanitize=fuzzer -o $@ $^ $(TEST_LIBS)
+	$(CLANG) $(SANITIZE) -fsanitize=fuzzer -Wl,--wrap=arc4random_buf -o $@ $^ $(TEST_LIBS)
 
 -include $(wildcard $(FUZZED)/*/*/*.d)

@@ -39,6 +39,11 @@ static void the_encoding_is_fixed_and_any_cut_is_noticed(void **state)
 
 	assert_int_equal(weir_get_number(&too_large, 299), 0);
 	assert_true(too_large.failed);
+
+	struct weir_reader with_nul = {(const uint8_t *)"\2\0i", 3};
+
+	free(weir_get_string(&with_nul, 2));
+	assert_true(with_nul.failed);
 }
 
 static void the_key_map_agrees_with_an_array(void **state)

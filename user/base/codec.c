@@ -124,7 +124,7 @@ char *weir_get_string(struct weir_reader *reader, size_t longest)
 	const uint8_t *bytes = length ? weir_get_bytes(reader, length) : NULL;
 	char *text = bytes ? strndup((const char *)bytes, length) : NULL;
 
-	reader->failed |= length && !text;
+	reader->failed |= length && (!text || strlen(text) < length);
 	return text;
 }
 

@@ -141,6 +141,8 @@ static int check_limits(const struct weir_book *book)
 		    (decree->name && strlen(decree->name) > WEIR_LONGEST_COMMENT))
 			return weir_bad_input("a comment or a name may have %d bytes; shorten it",
 					      WEIR_LONGEST_COMMENT);
+		if (decree->name && !*decree->name)
+			return weir_bad_input("a list's name cannot be empty");
 		lists += decree->name != NULL;
 		matches += weir_selector_has_match(&decree->selector);
 		entries += decree->ranges.ipv4.count + decree->ranges.ipv6.count;
