@@ -102,8 +102,8 @@ static void assert_same_counts(struct weir_plane *kernel, struct weir_plane *hos
 {
 	WEIR_CLEANUP(weir_snapshot_free) struct weir_snapshot both = {0};
 
-	assert_ok(weir_plane_read(kernel, WEIR_ALL_VIEWS, WEIR_CLOSING, &both));
-	assert_ok(weir_plane_read(host, WEIR_ALL_VIEWS, WEIR_CLOSING, &both));
+	assert_ok(weir_plane_read(kernel, WEIR_ALL_VIEWS, &both));
+	assert_ok(weir_plane_read(host, WEIR_ALL_VIEWS, &both));
 
 	const struct weir_census *a = &both.items[0], *b = &both.items[1];
 

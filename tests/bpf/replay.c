@@ -47,7 +47,7 @@ static void count_in_kernel(const struct weir_captures *captures, const struct w
 	assert_ok(weir_plane_configure(&plane, wishes));
 	assert_ok(plane.program_fd = weir_kernel_load(&plane));
 	assert_ok(weir_captures_read(captures, run_in_kernel, &plane.program_fd));
-	assert_ok(weir_plane_read(&plane, WEIR_ALL_VIEWS, WEIR_CLOSING, snapshot));
+	assert_ok(weir_plane_read(&plane, WEIR_ALL_VIEWS, snapshot));
 }
 
 /* Leaves the kernel's counts in `kernel`. */
@@ -60,7 +60,7 @@ static void assert_identical(const struct weir_captures *captures, const struct 
 	count_in_kernel(captures, wishes, kernel);
 	assert_ok(weir_replay_init(&replay, "capture", wishes));
 	assert_ok(weir_replay_play(&replay, captures));
-	assert_ok(weir_plane_read(&replay.plane, WEIR_ALL_VIEWS, WEIR_CLOSING, &host));
+	assert_ok(weir_plane_read(&replay.plane, WEIR_ALL_VIEWS, &host));
 
 	const struct weir_census *a = kernel->items, *b = host.items;
 

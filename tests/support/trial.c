@@ -47,7 +47,7 @@ void trial_send(struct trial *trial, struct weir_key source, uint32_t length)
 void trial_open(struct trial *trial)
 {
 	weir_snapshot_free(&trial->opening);
-	assert_ok(weir_plane_read(&trial->plane, WEIR_ALL_VIEWS, WEIR_OPENING, &trial->opening));
+	assert_ok(weir_plane_read(&trial->plane, WEIR_ALL_VIEWS, &trial->opening));
 	WEIR_EACH(truth, &trial->truths)
 		truth->interval = (struct weir_counts){0};
 }
@@ -55,7 +55,7 @@ void trial_open(struct trial *trial)
 static void read_span(struct trial *trial, bool interval, struct weir_snapshot *snapshot,
 		      struct weir_report *report)
 {
-	assert_ok(weir_plane_read(&trial->plane, WEIR_ALL_VIEWS, WEIR_CLOSING, snapshot));
+	assert_ok(weir_plane_read(&trial->plane, WEIR_ALL_VIEWS, snapshot));
 	if (interval)
 		weir_snapshot_subtract(snapshot, &trial->opening);
 	assert_ok(weir_report_init(report, snapshot, WEIR_VIEW_SRC));

@@ -6,6 +6,7 @@
 #include "base/keymap.h"
 #include "base/memory.h"
 #include "sketch/report.h"
+#include "sketch/table.h"
 #include "support/random.h"
 
 #define PACKETS 4000000

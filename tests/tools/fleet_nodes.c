@@ -56,7 +56,7 @@ static double summarise(struct weir_summary *summary, uint64_t seed, uint32_t cp
 
 		receive_second(&plane, &seed);
 		started = clock();
-		check(weir_plane_read(&plane, views, WEIR_CLOSING, &reading));
+		check(weir_plane_read(&plane, views, &reading));
 		check(weir_summary_make(summary, &reading, &earlier, budget));
 		weir_snapshot_free(&earlier);
 		earlier = reading;

@@ -78,9 +78,9 @@ static void try_node(uint32_t cpus, struct weir_wishes wishes, uint32_t upload)
 	wishes.seeded = true;
 	plane_on_heap(&plane, cpus, &wishes);
 	receive_second(&plane, &random, total);
-	assert_ok(weir_plane_read(&plane, WEIR_ALL_VIEWS, WEIR_CLOSING, &earlier));
+	assert_ok(weir_plane_read(&plane, WEIR_ALL_VIEWS, &earlier));
 	receive_second(&plane, &random, second);
-	assert_ok(weir_plane_read(&plane, WEIR_ALL_VIEWS, WEIR_CLOSING, &reading));
+	assert_ok(weir_plane_read(&plane, WEIR_ALL_VIEWS, &reading));
 	assert_ok(weir_summary_make(&summary, &reading, &earlier, budget));
 	WEIR_EACH_VIEW(view)
 		size += summary.digests[view][WEIR_PERIOD_SECOND].size +

@@ -143,10 +143,48 @@ static void a_view_counts_from_its_start_however_slow_its_commit_was(void **stat
 	assert_int_equal(report.total.packets, 1);
 }
 
+static struct weir_plane *racing_plane;
+static const struct weir_backend *heap_backend;
+static uint64_t raced;
+
+static int read_piece_under_traffic(const struct weir_store *store, uint32_t index, struct weir_piece *pieces)
+{
+	int error = heap_backend->read_piece(store, index, pieces);
+
+	arrive(racing_plane, 1, 0);
+	raced++;
+	return error;
+}
+
+static void a_packet_that_comes_between_two_rows_is_not_lost(void **state)
+{
+	HISTORY history = {DAY};
+	REPORT report = {0};
+	PLANE plane;
+
+	plane_on_heap(&plane, 1, &(struct weir_wishes){.views = 1U << WEIR_VIEW_SRC, .seeded = true});
+	pass_time(&history, &plane, 0);
+	arrive(&plane, 2, 0);
+
+	struct weir_backend racing = *plane.backend;
+
+	heap_backend = plane.backend;
+	racing_plane = &plane;
+	racing.read_piece = read_piece_under_traffic;
+	for (int second = 0; second < 10; second++) {
+		plane.backend = second % 2 ? heap_backend : &racing;
+		pass_time(&history, &plane, WEIR_SECOND);
+	}
+	report_on(&history, DAY, &report);
+	assert_int_equal(report.total.packets, raced + 1);
+	assert_in_range(raced, report.items->at_least.packets, report.items->at_most.packets);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(bounds_hold_over_every_window),
+		cmocka_unit_test(a_packet_that_comes_between_two_rows_is_not_lost),
 		cmocka_unit_test(days_fit_and_a_window_overshoots_by_a_quarter_at_most),
 		cmocka_unit_test(a_wide_sketch_gets_fewer_slices),
 		cmocka_unit_test(a_view_counts_from_its_start_however_slow_its_commit_was),

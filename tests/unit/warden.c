@@ -85,7 +85,7 @@ static uint64_t upper_bound_of(struct trial *trial, const char *address)
 	struct weir_estimate estimate = {address_named(address)};
 	struct weir_report report = {.items = &estimate, .count = 1};
 
-	assert_ok(weir_plane_read(trial->planes.items, 1U << WEIR_VIEW_SRC, WEIR_CLOSING, &snapshot));
+	assert_ok(weir_plane_read(trial->planes.items, 1U << WEIR_VIEW_SRC, &snapshot));
 	assert_ok(weir_report_estimate(&report, &snapshot));
 	return estimate.at_most.packets;
 }
@@ -182,9 +182,9 @@ static void top_still_shows_a_convicted_source(void **state)
 
 	begin(&trial, 2, (struct weir_shape){0}, WORDS("1kpps"));
 	play(&trial, traffic);
-	assert_ok(weir_planes_read(&trial.planes, 1U << WEIR_VIEW_SRC, WEIR_OPENING, &before));
+	assert_ok(weir_planes_read(&trial.planes, 1U << WEIR_VIEW_SRC, &before));
 	play(&trial, traffic);
-	assert_ok(weir_planes_read(&trial.planes, 1U << WEIR_VIEW_SRC, WEIR_CLOSING, &after));
+	assert_ok(weir_planes_read(&trial.planes, 1U << WEIR_VIEW_SRC, &after));
 	weir_snapshot_subtract(&after, &before);
 	assert_ok(weir_report_init(&report, &after, WEIR_VIEW_SRC));
 	assert_ok(weir_report_rank(&report, &after, &(struct weir_ranking){.keys = 1}));

@@ -1,6 +1,7 @@
 #include "base/keymap.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static struct weir_key key_of(const struct weir_keymap_item *item)
 {
@@ -83,6 +84,13 @@ void weir_keymap_remove(struct weir_keymap *map, const struct weir_key *key)
 	}
 	map->places[hole].family_plus_one = 0;
 	map->count--;
+}
+
+void weir_keymap_clear(struct weir_keymap *map)
+{
+	if (map->count)
+		memset(map->places, 0, map->capacity * sizeof(*map->places));
+	map->count = 0;
 }
 
 void weir_keymap_free(struct weir_keymap *map)

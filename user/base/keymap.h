@@ -20,6 +20,8 @@ uint32_t *weir_keymap_find(const struct weir_keymap *map, const struct weir_key 
 /* A new key's value is zero. Returns NULL when memory runs out. */
 uint32_t *weir_keymap_insert(struct weir_keymap *map, const struct weir_key *key);
 void weir_keymap_remove(struct weir_keymap *map, const struct weir_key *key);
+/* Empties it, and keeps its room. */
+void weir_keymap_clear(struct weir_keymap *map);
 void weir_keymap_free(struct weir_keymap *map);
 
 uint64_t weir_random_seed(void);

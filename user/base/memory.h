@@ -39,6 +39,13 @@ void *weir_calloc(size_t count, size_t size) __attribute__((returns_nonnull, mal
 char *weir_strdup(const char *text); /* NULL for NULL. */
 void *weir_grow(void *items, size_t *capacity, size_t size) __attribute__((returns_nonnull));
 
+/* Left out of line, gcc finds that this has no effect, and drops the call. */
+static inline __attribute__((always_inline)) void weir_prefetch(const void *start, size_t size)
+{
+	for (size_t offset = 0; offset < size; offset += 64)
+		__builtin_prefetch((const char *)start + offset);
+}
+
 #define WEIR_VECTOR(type)                                                                                    \
 	struct {                                                                                             \
 		type *items;                                                                                 \

@@ -69,7 +69,7 @@ static int find_counts(struct account *account, struct weir_planes *planes)
 
 	WEIR_EACH(plane, planes)
 		if (plane->settings.features >> WEIR_VIEW_SRC & 1)
-			WEIR_TRY(weir_plane_read(plane, 1U << WEIR_VIEW_SRC, WEIR_CLOSING, &snapshot));
+			WEIR_TRY(weir_plane_read(plane, 1U << WEIR_VIEW_SRC, &snapshot));
 	if (!snapshot.count)
 		return 0;
 	WEIR_TRY(weir_report_init(&account->counts, &snapshot, WEIR_VIEW_SRC));

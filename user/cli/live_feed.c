@@ -55,30 +55,29 @@ static struct weir_odometer odometer_of(const struct weir_feed *feed, const stru
 				      weir_census_dropped(&snapshot->items[index])};
 }
 
-static int open_planes(struct weir_feed *feed)
+/* Every view is read, so that a change of view shows at once, also during a pause. */
+static int read_planes(struct weir_feed *feed, struct weir_snapshot *reading)
 {
 	weir_planes_close(&feed->planes);
-	return weir_planes_open(&feed->planes, feed->interfaces->items, feed->interfaces->count,
-				WEIR_OPEN_ATTACHED);
+	WEIR_TRY(weir_planes_open(&feed->planes, feed->interfaces->items, feed->interfaces->count,
+				  WEIR_OPEN_ATTACHED));
+	return weir_planes_read(&feed->planes, WEIR_ALL_VIEWS, reading);
 }
 
-/* Every view is read, so that a change of view shows at once, also during a pause. */
-static int open_interval(struct weir_feed *feed)
+static void open_interval(struct weir_feed *feed)
 {
-	WEIR_TRY(weir_planes_read(&feed->planes, WEIR_ALL_VIEWS, WEIR_OPENING, &feed->opening));
 	feed->opened = weir_monotonic_time();
+	feed->odometers.count = 0;
 	feed->tracked = WEIR_ALL_VIEWS;
 	for (size_t i = 0; i < feed->planes.count; i++) {
 		*WEIR_PUSH(&feed->odometers) = odometer_of(feed, &feed->opening, i);
 		feed->tracked &= feed->opening.items[i].tracked;
 	}
-	return 0;
 }
 
 static void add_totals(struct weir_feed *feed)
 {
 	uint64_t elapsed = weir_monotonic_time() - feed->opened;
-	struct weir_distinct sources = {0};
 
 	clear_newest(&feed->arrived);
 	clear_newest(&feed->dropped);
@@ -95,18 +94,20 @@ static void add_totals(struct weir_feed *feed)
 
 		add_rate(&feed->arrived, weir_counts_since(now.frames, before.frames), duration);
 		add_rate(&feed->dropped, (struct weir_counts){now.dropped - before.dropped}, duration);
-		weir_distinct_unite(&sources, &census->distinct);
 		feed->age = weir_max(feed->age, census->duration);
 	}
-	feed->sources = weir_distinct_estimate(&sources);
+	feed->sources = weir_snapshot_distinct(&feed->interval);
 }
 
+/* The reading that closes an interval opens the next. */
 static int close_interval(struct weir_feed *feed)
 {
-	WEIR_TRY(open_planes(feed));
-	WEIR_TRY(weir_planes_read(&feed->planes, WEIR_ALL_VIEWS, WEIR_CLOSING, &feed->interval));
-	weir_snapshot_subtract(&feed->interval, &feed->opening);
-	add_totals(feed);
+	WEIR_CLEANUP(weir_snapshot_free) struct weir_snapshot earlier = feed->opening;
+
+	feed->opening = (struct weir_snapshot){0};
+	WEIR_TRY(read_planes(feed, &feed->opening));
+	WEIR_TRY(weir_snapshot_copy(&feed->interval, &feed->opening));
+	weir_snapshot_subtract(&feed->interval, &earlier);
 	return 0;
 }
 
@@ -116,8 +117,8 @@ int weir_feed_start(struct weir_feed *feed)
 
 	shift(&feed->arrived, WEIR_TREND_LENGTH);
 	shift(&feed->dropped, WEIR_TREND_LENGTH);
-	WEIR_TRY(open_planes(feed));
-	WEIR_TRY(open_interval(feed));
+	WEIR_TRY(read_planes(feed, &feed->opening));
+	open_interval(feed);
 	return weir_report_init(&trial, &feed->opening, feed->view);
 }
 
@@ -131,13 +132,16 @@ int weir_feed_advance(struct weir_feed *feed)
 
 	int error = close_interval(feed);
 
-	weir_snapshot_free(&feed->opening);
-	feed->odometers.count = 0;
-	if (!error)
-		return open_interval(feed);
-	weir_snapshot_free(&feed->interval);
-	weir_planes_close(&feed->planes);
-	return error;
+	if (error) {
+		feed->odometers.count = 0;
+		weir_snapshot_free(&feed->opening);
+		weir_snapshot_free(&feed->interval);
+		weir_planes_close(&feed->planes);
+		return error;
+	}
+	add_totals(feed);
+	open_interval(feed);
+	return 0;
 }
 
 /* The key's trail, or else a blank one, for which the key that was listed longest ago may give way. */

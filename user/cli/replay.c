@@ -184,7 +184,7 @@ int weir_command_replay(const struct weir_command_line *line)
 	if (request.policy.limits.count)
 		WEIR_TRY(weir_replay_limit(&replay, &request.policy));
 	WEIR_TRY(weir_replay_play(&replay, &request.captures));
-	WEIR_TRY(weir_plane_read(&replay.plane, WEIR_ALL_VIEWS, WEIR_CLOSING, &snapshot));
+	WEIR_TRY(weir_plane_read(&replay.plane, WEIR_ALL_VIEWS, &snapshot));
 	if (request.save)
 		WEIR_TRY(weir_snapshot_save(&snapshot, request.save));
 	WEIR_TRY(weir_report_init(&report, &snapshot, request.view));

@@ -74,8 +74,7 @@ void weir_source_default_view(const struct weir_snapshot *snapshot, enum weir_vi
 		*view = WEIR_VIEW_TEXT;
 }
 
-static int read_planes(const struct weir_source *source, uint32_t views, enum weir_edge edge,
-		       struct weir_snapshot *snapshot)
+static int read_planes(const struct weir_source *source, uint32_t views, struct weir_snapshot *snapshot)
 {
 	WEIR_CLEANUP(weir_planes_close) struct weir_planes planes = {0};
 
@@ -86,7 +85,7 @@ static int read_planes(const struct weir_source *source, uint32_t views, enum we
 					  WEIR_OPEN_ATTACHED));
 	if (source->last)
 		return weir_history_ask(&planes, __builtin_ctz(views), source->last, snapshot);
-	return weir_planes_read(&planes, views, edge, snapshot);
+	return weir_planes_read(&planes, views, snapshot);
 }
 
 /* Without an interval, the totals. */
@@ -110,7 +109,7 @@ int weir_source_read(const struct weir_source *source, uint32_t views, struct we
 		return read_fleet(source, __builtin_ctz(views), NULL, snapshot);
 	if (source->file)
 		return weir_stored_read(source->file, &source->interfaces, views, snapshot);
-	return read_planes(source, views, WEIR_CLOSING, snapshot);
+	return read_planes(source, views, snapshot);
 }
 
 int weir_source_read_interval(const struct weir_source *source, enum weir_view view, uint64_t interval,
@@ -124,11 +123,11 @@ int weir_source_read_interval(const struct weir_source *source, enum weir_view v
 		return read_fleet(source, view, &interval, snapshot);
 	if (source->file)
 		return weir_bad_input("a snapshot holds totals and no intervals; leave out --interval");
-	WEIR_TRY(read_planes(source, 1U << view, WEIR_OPENING, &opening));
+	WEIR_TRY(read_planes(source, 1U << view, &opening));
 	/* A view that is not tracked is refused now, not after the wait. */
 	WEIR_TRY(weir_report_init(&trial, &opening, view));
 	weir_sleep_until(end);
-	WEIR_TRY(read_planes(source, 1U << view, WEIR_CLOSING, snapshot));
+	WEIR_TRY(read_planes(source, 1U << view, snapshot));
 	weir_snapshot_subtract(snapshot, &opening);
 	return 0;
 }

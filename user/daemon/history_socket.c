@@ -138,7 +138,7 @@ static int check_tracked(struct weir_planes *planes, enum weir_view view)
 	WEIR_CLEANUP(weir_snapshot_free) struct weir_snapshot totals = {0};
 	struct weir_report trial;
 
-	WEIR_TRY(weir_planes_read(planes, 0, WEIR_CLOSING, &totals));
+	WEIR_TRY(weir_planes_read(planes, 0, &totals));
 	return weir_report_init(&trial, &totals, view);
 }
 

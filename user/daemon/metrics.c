@@ -100,7 +100,7 @@ int weir_metrics_of_traffic(struct weir_exposition *out, const struct weir_names
 	};
 	WEIR_CLEANUP(weir_snapshot_free) struct weir_snapshot totals = {0};
 
-	WEIR_TRY(weir_planes_read(planes, 0, WEIR_CLOSING, &totals));
+	WEIR_TRY(weir_planes_read(planes, 0, &totals));
 	expose_attached(out, watched, planes);
 	for (size_t i = 0; i < WEIR_LENGTH(counters); i++) {
 		weir_expose_family(out, counters[i].name, "counter", counters[i].help);

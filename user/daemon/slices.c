@@ -1,82 +1,56 @@
 /*
- * A cut reads the matrices, the slots, and the matrices again. The slots' windows then lie end to end, and
- * each inside its matrices', so both bounds can be summed over slices. The matrices' windows overlap a
- * little, so a slice's exact total travels apart from its tally's: in `frames`.
+ * Rows are read one after another, so a packet may fall before a cut in one row and after it in the next.
+ * A sum of each slice's least cell would miss it. So the matrices that open a slice are read just before the
+ * reading that closes the one before: cells overlap a little, while totals and slots lie end to end.
  */
 #include "daemon/slices.h"
-
-#include <string.h>
 
 #include "base/error.h"
 #include "engine/reading.h"
 #include "sketch/merge.h"
+#include "sketch/shortlist.h"
 #include "sketch/store.h"
 
 #define KEPT_CANDIDATES 1024
-/* While the CPUs are being added up, a key that is light on each must be able to stay. */
-#define FOLDED_CANDIDATES 4096
 
 static struct weir_ledger *ledger_of(struct weir_census *census)
 {
 	return &census->ledgers[__builtin_ctz(census->tracked)];
 }
 
-static double weight_of(const struct weir_tally *tally, const struct weir_candidate *candidate)
+static void sort_into_buckets(struct weir_tally *tally, const struct weir_candidate *keys, size_t count)
 {
-	return (double)candidate->at_least.packets / (double)(tally->total.packets + 1) +
-	       (double)candidate->at_least.bytes / (double)(tally->total.bytes + 1);
-}
-
-static int compare_heaviest_first(const void *a, const void *b)
-{
-	return (*(const double *)a < *(const double *)b) - (*(const double *)a > *(const double *)b);
-}
-
-/* Keeps the keys that are heavier than the one at place `most`. The others are left to the matrix. */
-static void keep_heaviest(struct weir_tally *tally, size_t most)
-{
-	size_t count = weir_tally_candidate_count(tally), weighed = 0;
-	WEIR_AUTO_FREE double *weights = weir_calloc(count, sizeof(*weights));
-	uint32_t kept = 0, next = 0;
+	struct weir_secret secret = weir_secret_of(tally->shape.seed);
 
 	for (size_t i = 0; i < count; i++)
-		if (tally->candidates[i].at_least.packets)
-			weights[weighed++] = weight_of(tally, &tally->candidates[i]);
-	if (weighed > most)
-		qsort(weights, weighed, sizeof(*weights), compare_heaviest_first);
-
-	double bar = weighed > most ? weights[most] : 0;
-	size_t ties = 0;
-
-	/* A flood's strays tie at one packet, and are not worth the room. Real keys that tie fill it. */
-	while (weighed > most && ties < most && weights[most - 1 - ties] == bar)
-		ties++;
-	for (uint32_t home = 0; home < WEIR_BUCKETS; home++) {
-		for (; next < tally->starts[home + 1]; next++) {
-			const struct weir_candidate *candidate = &tally->candidates[next];
-			double weight = weight_of(tally, candidate);
-			bool tied = weight == bar && ties && candidate->at_least.packets > 1;
-
-			ties -= tied;
-			if (candidate->at_least.packets && (weight > bar || tied))
-				tally->candidates[kept++] = *candidate;
-		}
-		tally->starts[home + 1] = kept;
-	}
+		tally->room = weir_max(tally->room,
+				       ++tally->starts[weir_bucket_of(weir_hash(&secret, &keys[i].key))]);
+	for (uint32_t home = 1; home <= WEIR_BUCKETS; home++)
+		tally->starts[home] += tally->starts[home - 1];
+	for (size_t i = 0; i < count; i++)
+		tally->candidates[--tally->starts[weir_bucket_of(weir_hash(&secret, &keys[i].key))]] =
+			keys[i];
 }
 
-static int put_slice(struct weir_snapshot *slice, struct weir_writer *writer)
+/* As one tally with the heaviest keys. The others are left to the matrix. */
+static int put_slice(struct weir_census *slice, struct weir_writer *writer)
 {
-	struct weir_ledger *ledger = ledger_of(slice->items);
+	const struct weir_ledger *ledger = ledger_of(slice);
+	WEIR_CLEANUP(weir_tally_free) struct weir_tally sum = {0};
+	WEIR_AUTO_FREE struct weir_candidate *keys = weir_calloc(KEPT_CANDIDATES, sizeof(*keys));
+	int count = weir_ledger_heaviest(ledger, KEPT_CANDIDATES, keys);
+	struct weir_census census = *slice;
 
+	WEIR_TRY(count);
+	WEIR_TRY(weir_tally_init(&sum, &slice->shape));
 	WEIR_EACH(tally, ledger)
-		keep_heaviest(tally, FOLDED_CANDIDATES);
-	WEIR_TRY(weir_snapshot_fold(slice));
-	if (!ledger->count || !ledger->items->total.packets)
+		WEIR_TRY(weir_tally_add_matrix(&sum, tally));
+	if (!sum.total.packets)
 		return 0;
-	keep_heaviest(ledger->items, KEPT_CANDIDATES);
-	ledger->duration = 0;
-	weir_put_snapshot(writer, slice);
+	WEIR_TRY(weir_tally_reserve(&sum, count));
+	sort_into_buckets(&sum, keys, count);
+	*ledger_of(&census) = (struct weir_ledger){&sum, 1};
+	weir_put_snapshot(writer, &(struct weir_snapshot){&census, 1});
 	if (writer->failed)
 		return weir_out_of_memory();
 	writer->bytes = weir_must(realloc(writer->bytes, writer->size));
@@ -92,33 +66,20 @@ static struct weir_tally *tally_of(struct weir_ledger *ledger, uint32_t writer)
 	return NULL;
 }
 
-/* Gives the earlier matrices the slots of the closing reading. A CPU may have woken between the two. */
-static int share_slots(struct weir_ledger *opening, const struct weir_ledger *closing)
+/* Gives the earlier matrices the rest of the closing reading. A CPU may have woken between the two. */
+static int complete(struct weir_ledger *opening, const struct weir_ledger *closing)
 {
 	WEIR_EACH(closed, closing) {
 		struct weir_tally *tally = tally_of(opening, closed->writer);
-		size_t count = weir_tally_candidate_count(closed);
 
 		if (!tally) {
 			tally = weir_must(weir_ledger_append(opening));
 			WEIR_TRY(weir_tally_init(tally, &closed->shape));
 			tally->writer = closed->writer;
 		}
-		WEIR_TRY(weir_tally_reserve(tally, count));
-		memcpy(tally->candidates, closed->candidates, count * sizeof(*tally->candidates));
-		memcpy(tally->starts, closed->starts, sizeof(tally->starts));
+		tally->total = closed->total;
+		WEIR_TRY(weir_tally_copy_candidates(tally, closed));
 	}
-	return 0;
-}
-
-static int read_view(struct weir_plane *plane, enum weir_view view, enum weir_edge edge,
-		     struct weir_snapshot *reading)
-{
-	WEIR_TRY(weir_plane_read(plane, 1U << view, edge, reading));
-	reading->items->tracked = 1U << view;
-	reading->items->frames = (struct weir_counts){0};
-	WEIR_EACH(tally, ledger_of(reading->items))
-		weir_counts_add(&reading->items->frames, tally->total);
 	return 0;
 }
 
@@ -128,20 +89,17 @@ int weir_slice_cut(struct weir_plane *plane, enum weir_view view, struct weir_sn
 	WEIR_CLEANUP(weir_snapshot_free) struct weir_snapshot earlier = *opening, closing = {0};
 
 	*opening = (struct weir_snapshot){0};
-	WEIR_TRY(read_view(plane, view, WEIR_OPENING, opening));
-	WEIR_TRY(read_view(plane, view, WEIR_CLOSING, &closing));
-	WEIR_TRY(share_slots(ledger_of(opening->items), ledger_of(closing.items)));
-	opening->items->frames = closing.items->frames;
-	if (!writer)
-		return 0;
+	WEIR_TRY(weir_plane_read(plane, 0, opening));
+	opening->items->tracked = 1U << view;
+	WEIR_TRY(weir_plane_read_matrices(plane, view, ledger_of(opening->items)));
+	WEIR_TRY(weir_plane_read(plane, 1U << view, &closing));
+	closing.items->tracked = 1U << view;
+	WEIR_TRY(complete(ledger_of(opening->items), ledger_of(closing.items)));
 	weir_snapshot_subtract(&closing, &earlier);
-	if (earlier.count)
-		closing.items->frames = weir_counts_since(closing.items->frames, earlier.items->frames);
-	weir_snapshot_free(&earlier);
-	return put_slice(&closing, writer);
+	return writer ? put_slice(closing.items, writer) : 0;
 }
 
-static int get_slices(const struct weir_writer *bytes, struct weir_snapshot *snapshot)
+int weir_slices_read(const struct weir_writer *bytes, struct weir_snapshot *snapshot)
 {
 	struct weir_reader reader = {bytes->bytes, bytes->size};
 
@@ -154,28 +112,17 @@ int weir_slice_join(struct weir_writer *into, const struct weir_writer *other)
 {
 	WEIR_CLEANUP(weir_snapshot_free) struct weir_snapshot sum = {0}, more = {0};
 
-	WEIR_TRY(get_slices(into, &sum));
-	WEIR_TRY(get_slices(other, &more));
-	WEIR_TRY(weir_snapshot_merge(&sum, &more));
+	WEIR_TRY(weir_slices_read(into, &sum));
+	WEIR_TRY(weir_slices_read(other, &more));
+	WEIR_TRY(weir_ledger_move(ledger_of(sum.items), ledger_of(more.items)));
 	weir_writer_free(into);
-	return put_slice(&sum, into);
+	return put_slice(sum.items, into);
 }
 
 void weir_slice_put_span(const struct weir_census *like, uint64_t duration, struct weir_writer *writer)
 {
 	struct weir_census census = *like;
 
-	census.frames = (struct weir_counts){0};
 	*ledger_of(&census) = (struct weir_ledger){.duration = duration};
 	weir_put_snapshot(writer, &(struct weir_snapshot){&census, 1});
-}
-
-int weir_slices_read(const struct weir_writer *bytes, struct weir_snapshot *snapshot)
-{
-	WEIR_TRY(get_slices(bytes, snapshot));
-	WEIR_EACH(census, snapshot)
-		WEIR_EACH_VIEW(view)
-			WEIR_EACH(tally, &census->ledgers[view])
-				tally->total = census->frames;
-	return 0;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "sketch/table.h"
 
 static void read_totals(struct weir_plane *plane, struct weir_census *census)
 {
@@ -23,10 +24,13 @@ static void read_totals(struct weir_plane *plane, struct weir_census *census)
 }
 
 /* Of the possible CPUs, only those that have seen a frame get a tally. */
-static int add_tallies(struct weir_plane *plane, const struct weir_shape *shape, struct weir_ledger *ledger)
+static int start_ledger(struct weir_plane *plane, enum weir_view view, struct weir_ledger *ledger)
 {
 	const struct weir_totals *totals = WEIR_PLANE_ARRAY(plane, totals);
+	struct weir_shape shape = weir_plane_shape(plane);
 
+	ledger->identity = plane->stores[WEIR_ARRAY_cms_src + view].identity;
+	ledger->duration = weir_excess(weir_plane_now(plane), plane->settings.view_started[view]);
 	for (uint32_t cpu = 0; cpu < plane->cpus; cpu++) {
 		if (!WEIR_READ(totals[cpu].frames.packets) && !WEIR_READ(totals[cpu].frames.bytes))
 			continue;
@@ -34,14 +38,22 @@ static int add_tallies(struct weir_plane *plane, const struct weir_shape *shape,
 
 		if (!tally)
 			return weir_out_of_memory();
-		WEIR_TRY(weir_tally_init(tally, shape));
+		WEIR_TRY(weir_tally_init(tally, &shape));
 		tally->writer = cpu;
 	}
 	return 0;
 }
 
-static int read_matrices(struct weir_plane *plane, enum weir_view view, enum weir_edge edge,
-			 struct weir_ledger *ledger)
+static struct weir_counts sum_first_row(const struct weir_tally *tally)
+{
+	struct weir_counts sum = {0};
+
+	for (size_t column = 0; column < weir_shape_width(&tally->shape); column++)
+		weir_counts_add(&sum, tally->cells[column]);
+	return sum;
+}
+
+static int read_matrices(struct weir_plane *plane, enum weir_view view, struct weir_ledger *ledger)
 {
 	const struct weir_store *store = &plane->stores[WEIR_ARRAY_cms_src + view];
 	WEIR_AUTO_FREE struct weir_piece *pieces = weir_calloc(plane->cpus, sizeof(*pieces));
@@ -55,31 +67,32 @@ static int read_matrices(struct weir_plane *plane, enum weir_view view, enum wei
 			       weir_min(weir_shape_cells(&tally->shape) - first, WEIR_PIECE_CELLS) *
 				       sizeof(*tally->cells));
 	}
-	/* Each row holds every packet once. This one makes the total's window the widest. */
+	/* Each row holds every packet once. */
 	WEIR_EACH(tally, ledger)
-		tally->total = weir_tally_row_sum(tally, edge == WEIR_OPENING ? 0 : tally->shape.depth - 1);
+		tally->total = sum_first_row(tally);
 	return 0;
 }
 
-static int read_ledger(struct weir_plane *plane, enum weir_view view, enum weir_edge edge,
-		       struct weir_census *census)
+int weir_plane_read_matrices(struct weir_plane *plane, enum weir_view view, struct weir_ledger *ledger)
+{
+	WEIR_TRY(start_ledger(plane, view, ledger));
+	return read_matrices(plane, view, ledger);
+}
+
+static int read_ledger(struct weir_plane *plane, enum weir_view view, struct weir_ledger *ledger)
 {
 	const struct weir_candidates *tables = weir_plane_array(plane, WEIR_ARRAY_top_src + view);
-	struct weir_ledger *ledger = &census->ledgers[view];
 
-	ledger->identity = plane->stores[WEIR_ARRAY_cms_src + view].identity;
-	ledger->duration = weir_excess(weir_plane_now(plane), plane->settings.view_started[view]);
-	WEIR_TRY(add_tallies(plane, &census->shape, ledger));
+	WEIR_TRY(start_ledger(plane, view, ledger));
 	WEIR_EACH(tally, ledger)
 		WEIR_TRY(weir_tally_read_candidates(tally, &tables[tally->writer]));
-	WEIR_TRY(read_matrices(plane, view, edge, ledger));
+	WEIR_TRY(read_matrices(plane, view, ledger));
 	WEIR_EACH(tally, ledger)
 		WEIR_TRY(weir_tally_reread_candidates(tally, &tables[tally->writer]));
 	return 0;
 }
 
-int weir_plane_read(struct weir_plane *plane, uint32_t views, enum weir_edge edge,
-		    struct weir_snapshot *snapshot)
+int weir_plane_read(struct weir_plane *plane, uint32_t views, struct weir_snapshot *snapshot)
 {
 	struct weir_census *census = weir_snapshot_append(snapshot);
 
@@ -93,15 +106,14 @@ int weir_plane_read(struct weir_plane *plane, uint32_t views, enum weir_edge edg
 	census->duration = weir_excess(weir_plane_now(plane), plane->settings.started);
 	WEIR_EACH_VIEW(view)
 		if ((views & census->tracked) >> view & 1)
-			WEIR_TRY(read_ledger(plane, view, edge, census));
+			WEIR_TRY(read_ledger(plane, view, &census->ledgers[view]));
 	read_totals(plane, census);
 	return 0;
 }
 
-int weir_planes_read(struct weir_planes *planes, uint32_t views, enum weir_edge edge,
-		     struct weir_snapshot *snapshot)
+int weir_planes_read(struct weir_planes *planes, uint32_t views, struct weir_snapshot *snapshot)
 {
 	WEIR_EACH(plane, planes)
-		WEIR_TRY(weir_plane_read(plane, views, edge, snapshot));
+		WEIR_TRY(weir_plane_read(plane, views, snapshot));
 	return 0;
 }

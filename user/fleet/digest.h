@@ -15,7 +15,10 @@ struct weir_digest_part {
 	struct weir_shape shape;
 	struct weir_counts total;
 	struct weir_counts *cells;
-	WEIR_VECTOR(struct weir_candidate) heaviest; /* In that order. */
+	struct {
+		struct weir_candidate *items;
+		size_t count;
+	} heaviest; /* In that order. */
 };
 
 struct weir_digest {
@@ -24,9 +27,9 @@ struct weir_digest {
 	WEIR_VECTOR(struct weir_digest_part) parts;
 };
 
-/* Adds an interface. Returns false for one too many, or if its networks have other lengths. */
-bool weir_digest_add(struct weir_digest *digest, const struct weir_census *census, enum weir_view view,
-		     const struct weir_ledger *ledger);
+/* Adds an interface, unless it is one too many, or its networks have other lengths. */
+int weir_digest_add(struct weir_digest *digest, const struct weir_census *census, enum weir_view view,
+		    const struct weir_ledger *ledger);
 void weir_digest_free(struct weir_digest *digest);
 
 /*

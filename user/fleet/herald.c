@@ -50,7 +50,7 @@ static int read_planes(struct herald *herald, struct weir_snapshot *reading)
 			herald->attached[herald->attached_count++] = herald->orders.interfaces[i];
 	WEIR_EACH(plane, &planes)
 		herald->planes = weir_mix(herald->planes + plane->settings.lineage);
-	return weir_planes_read(&planes, WEIR_ALL_VIEWS, WEIR_CLOSING, reading);
+	return weir_planes_read(&planes, WEIR_ALL_VIEWS, reading);
 }
 
 static int summarise(struct herald *herald)

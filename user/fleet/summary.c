@@ -64,42 +64,28 @@ int weir_card_open(const char *name, struct weir_reader sealed, struct weir_cens
 	return 0;
 }
 
-static void *copy_of(const void *items, size_t count, size_t size)
+/* Works on a copy, since the reading is next second's `earlier`. */
+static int add_last_second(struct weir_digest *digest, const struct weir_census *census, enum weir_view view,
+			   const struct weir_snapshot *earlier)
 {
-	return memcpy(weir_must(reallocarray(NULL, count + 1, size)), items, count * size);
-}
+	WEIR_CLEANUP(weir_census_free) struct weir_census copy = {0};
 
-/* Works on a copy, since the reading is next second's `earlier`. Returns false if there is no such second. */
-static bool last_second(const struct weir_ledger *ledger, enum weir_view view,
-			const struct weir_snapshot *earlier, struct weir_ledger *second)
-{
-	struct weir_census copy = {0};
-
-	copy.ledgers[view] = (struct weir_ledger){.duration = ledger->duration, .identity = ledger->identity};
-	WEIR_EACH(tally, ledger) {
-		struct weir_tally *twin = weir_must(weir_ledger_append(&copy.ledgers[view]));
-
-		*twin = *tally;
-		twin->cells = copy_of(tally->cells, weir_shape_cells(&tally->shape), sizeof(*tally->cells));
-		twin->candidates = copy_of(tally->candidates, weir_tally_candidate_count(tally),
-					   sizeof(*tally->candidates));
-	}
+	WEIR_TRY(weir_ledger_copy(&copy.ledgers[view], &census->ledgers[view]));
 	weir_snapshot_subtract(&(struct weir_snapshot){&copy, 1}, earlier);
-	*second = copy.ledgers[view];
-	return earlier->count && second->duration < WEIR_SECOND + LEEWAY;
+	if (!earlier->count || copy.ledgers[view].duration >= WEIR_SECOND + LEEWAY)
+		return 0;
+	return weir_digest_add(digest, census, view, &copy.ledgers[view]);
 }
 
-static void condense(struct weir_digest *digest, const struct weir_snapshot *reading,
-		     const struct weir_snapshot *earlier, enum weir_view view, enum weir_period period)
+static int condense(struct weir_digest *digest, const struct weir_snapshot *reading,
+		    const struct weir_snapshot *earlier, enum weir_view view, enum weir_period period)
 {
-	WEIR_EACH(census, reading) {
-		WEIR_CLEANUP(weir_ledger_free) struct weir_ledger second = {0};
-		const struct weir_ledger *ledger = &census->ledgers[view];
-
-		if (census->tracked >> view & 1 &&
-		    (period == WEIR_PERIOD_TOTAL || last_second(ledger, view, earlier, &second)))
-			weir_digest_add(digest, census, view, period == WEIR_PERIOD_TOTAL ? ledger : &second);
-	}
+	WEIR_EACH(census, reading)
+		if (census->tracked >> view & 1)
+			WEIR_TRY(period == WEIR_PERIOD_TOTAL
+					 ? weir_digest_add(digest, census, view, &census->ledgers[view])
+					 : add_last_second(digest, census, view, earlier));
+	return 0;
 }
 
 int weir_summary_make(struct weir_summary *summary, const struct weir_snapshot *reading,
@@ -121,7 +107,7 @@ int weir_summary_make(struct weir_summary *summary, const struct weir_snapshot *
 			struct weir_writer *sealed = &summary->digests[view][period];
 
 			sealed->size = 0;
-			condense(&digest, reading, earlier, view, period);
+			WEIR_TRY(condense(&digest, reading, earlier, view, period));
 			if (digest.parts.count)
 				WEIR_TRY(weir_digest_seal(
 					&digest,

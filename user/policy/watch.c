@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "sketch/table.h"
 
 /* The bar rises while a reading reports more keys than this, and falls when it reports few. */
 #define MANY_KEYS 512
 #define TAG_SUMS 1024
+#define PREFETCH_DISTANCE 4
 
 struct seat {
 	uint64_t high, low;
@@ -55,6 +57,16 @@ static void compare_bucket(struct weir_watch *watch, const struct weir_bucket_co
 	}
 }
 
+/* A CPU's buckets lie far from the next one's, where the processor does not look ahead by itself. */
+WEIR_INLINE void prefetch_bucket(const struct weir_candidates *table, const struct weir_watched_cpu *cpu,
+				 uint32_t home)
+{
+	__builtin_prefetch(&table->buckets[home]);
+	__builtin_prefetch(&cpu->buckets[home]);
+	weir_prefetch(&table->slots[weir_slot_index(home, 0)], WEIR_SLOTS * sizeof(*table->slots));
+	weir_prefetch(cpu->seats[home], sizeof(cpu->seats[home]));
+}
+
 static void read_bucket(struct weir_watch *watch, const struct weir_candidates *tables, uint32_t home)
 {
 	watch->sightings.count = 0;
@@ -62,6 +74,9 @@ static void read_bucket(struct weir_watch *watch, const struct weir_candidates *
 		struct weir_watched_cpu *cpu = watch->cpus[*index];
 		struct weir_bucket_copy copy;
 
+		if (index + PREFETCH_DISTANCE < watch->busy.items + watch->busy.count)
+			prefetch_bucket(&tables[index[PREFETCH_DISTANCE]],
+					watch->cpus[index[PREFETCH_DISTANCE]], home);
 		/* Any evidence changes the votes, so a bucket that looks the same has none. */
 		if (memcmp(&tables[*index].buckets[home], &cpu->buckets[home], sizeof(struct weir_bucket)) ==
 		    0)

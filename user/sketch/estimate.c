@@ -25,6 +25,17 @@ struct guess {
 	struct amounts more, doubt;
 };
 
+/* fmin() and fmax() are calls, for the sake of a NaN that cannot come here. */
+static double lesser(double a, double b)
+{
+	return a < b ? a : b;
+}
+
+static double positive(double x)
+{
+	return x > 0 ? x : 0;
+}
+
 static double square(double x)
 {
 	return x * x;
@@ -92,8 +103,8 @@ double weir_count_mean_min(uint64_t *cells, const struct weir_shape *shape, uint
 	size_t below = (shape->depth - 1) / 2, above = shape->depth / 2;
 	double median = ((double)cells[below] + (double)cells[above]) / 2;
 
-	return fmin(median - ((double)total - median) / (double)(weir_shape_width(shape) - 1),
-		    (double)cells[0]);
+	return lesser(median - ((double)total - median) / (double)(weir_shape_width(shape) - 1),
+		      (double)cells[0]);
 }
 
 /* A negative share offsets another tally's noise. */
@@ -116,8 +127,9 @@ static struct amounts guess_more(const struct weir_tally *tally, const struct re
 		bytes[row] = cell->bytes;
 	}
 	return (struct amounts){
-		fmin(weir_count_mean_min(packets, &tally->shape, rest->total.packets), (double)room.packets),
-		fmin(weir_count_mean_min(bytes, &tally->shape, rest->total.bytes), (double)room.bytes),
+		lesser(weir_count_mean_min(packets, &tally->shape, rest->total.packets),
+		       (double)room.packets),
+		lesser(weir_count_mean_min(bytes, &tally->shape, rest->total.bytes), (double)room.bytes),
 	};
 }
 
@@ -151,7 +163,7 @@ static int add_tally(struct weir_report *report, const struct weir_tally *tally,
 
 uint64_t weir_between(uint64_t least, double more, uint64_t most)
 {
-	return more >= (double)(most - least) ? most : least + (uint64_t)round(fmax(more, 0));
+	return more >= (double)(most - least) ? most : least + (uint64_t)round(positive(more));
 }
 
 /*
@@ -160,7 +172,7 @@ uint64_t weir_between(uint64_t least, double more, uint64_t most)
  */
 static uint64_t best_guess(uint64_t least, double more, double doubt, uint64_t most)
 {
-	return square((double)least + fmax(more, 0)) > doubt ? weir_between(least, more, most) : least;
+	return square((double)least + positive(more)) > doubt ? weir_between(least, more, most) : least;
 }
 
 int weir_report_estimate(struct weir_report *report, const struct weir_snapshot *snapshot)

@@ -39,7 +39,7 @@ static int add_count(uint64_t *sum, uint64_t more)
 	return 0;
 }
 
-static int move_tallies(struct weir_ledger *into, struct weir_ledger *other)
+int weir_ledger_move(struct weir_ledger *into, struct weir_ledger *other)
 {
 	into->duration = weir_max(into->duration, other->duration);
 	for (; other->count; other->count--) {
@@ -61,7 +61,7 @@ static int add_census(struct weir_census *into, struct weir_census *other)
 	for (int origin = 0; origin < WEIR_ORIGINS; origin++)
 		WEIR_TRY(add_count(&into->dropped[origin], other->dropped[origin]));
 	for (size_t view = 0; view < WEIR_LENGTH(into->ledgers); view++)
-		WEIR_TRY(move_tallies(&into->ledgers[view], &other->ledgers[view]));
+		WEIR_TRY(weir_ledger_move(&into->ledgers[view], &other->ledgers[view]));
 	weir_distinct_unite(&into->distinct, &other->distinct);
 	/* The parts are taken to have been counted at the same time. */
 	into->duration = weir_max(into->duration, other->duration);

@@ -21,8 +21,12 @@ static inline int weir_counts_add_checked(struct weir_counts *sum, struct weir_c
 
 int weir_tally_check_alike(const struct weir_tally *a, const struct weir_tally *b);
 
+/* Adds the cells and the total, and leaves the candidates. The shapes must be equal. */
+int weir_tally_add_matrix(struct weir_tally *into, const struct weir_tally *other);
 /* The shapes must be equal. After a failure `into` is as it was. */
 int weir_tally_merge(struct weir_tally *into, const struct weir_tally *other);
+/* Empties `other`, and puts its tallies beside those of `into`. */
+int weir_ledger_move(struct weir_ledger *into, struct weir_ledger *other);
 
 /*
  * Leaves each ledger one tally, in place of one a CPU. Candidates keep their bounds, and those of

@@ -29,6 +29,15 @@ static inline bool weir_shape_equal(const struct weir_shape *a, const struct wei
 	       a->folded_bits == b->folded_bits;
 }
 
+/* Hot loops are compiled once more for this size. */
+#define WEIR_DEFAULT_SHAPE ((const struct weir_shape){WEIR_DEFAULT_WIDTH_BITS, WEIR_DEFAULT_DEPTH})
+
+static inline bool weir_shape_is_default(const struct weir_shape *shape)
+{
+	return shape->width_bits == WEIR_DEFAULT_WIDTH_BITS && shape->depth == WEIR_DEFAULT_DEPTH &&
+	       !shape->folded_bits;
+}
+
 static inline struct weir_columns weir_shape_columns(const struct weir_shape *shape, uint64_t hash)
 {
 	return weir_columns_of(hash, shape->width_bits + shape->folded_bits);

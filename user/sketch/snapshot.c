@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/error.h"
 #include "base/memory.h"
 
 const char *weir_mode_name(enum weir_mode mode)
@@ -61,6 +62,50 @@ void weir_snapshot_free(struct weir_snapshot *snapshot)
 		weir_census_free(census);
 	free(snapshot->items);
 	*snapshot = (struct weir_snapshot){0};
+}
+
+int weir_ledger_copy(struct weir_ledger *copy, const struct weir_ledger *ledger)
+{
+	*copy = (struct weir_ledger){.duration = ledger->duration, .identity = ledger->identity};
+	WEIR_EACH(tally, ledger) {
+		struct weir_tally *twin = weir_ledger_append(copy);
+		size_t size = weir_shape_cells(&tally->shape) * sizeof(*tally->cells);
+
+		if (!twin)
+			return weir_out_of_memory();
+		*twin = *tally;
+		twin->candidates = NULL;
+		twin->cells = malloc(size);
+		if (!twin->cells)
+			return weir_out_of_memory();
+		memcpy(twin->cells, tally->cells, size);
+		WEIR_TRY(weir_tally_copy_candidates(twin, tally));
+	}
+	return 0;
+}
+
+int weir_snapshot_copy(struct weir_snapshot *copy, const struct weir_snapshot *snapshot)
+{
+	WEIR_EACH(census, snapshot) {
+		struct weir_census *twin = weir_snapshot_append(copy);
+
+		if (!twin)
+			return weir_out_of_memory();
+		*twin = *census;
+		memset(twin->ledgers, 0, sizeof(twin->ledgers));
+		for (size_t view = 0; view < WEIR_LENGTH(census->ledgers); view++)
+			WEIR_TRY(weir_ledger_copy(&twin->ledgers[view], &census->ledgers[view]));
+	}
+	return 0;
+}
+
+struct weir_counts weir_ledger_total(const struct weir_ledger *ledger)
+{
+	struct weir_counts total = {0};
+
+	WEIR_EACH(tally, ledger)
+		weir_counts_add(&total, tally->total);
+	return total;
 }
 
 uint64_t weir_census_dropped(const struct weir_census *census)

@@ -48,7 +48,11 @@ struct weir_tally *weir_ledger_append(struct weir_ledger *ledger);
 void weir_ledger_free(struct weir_ledger *ledger);
 void weir_census_free(struct weir_census *census);
 void weir_snapshot_free(struct weir_snapshot *snapshot);
+/* A copy borrows the texts, and must be freed after a failure too. */
+int weir_ledger_copy(struct weir_ledger *copy, const struct weir_ledger *ledger);
+int weir_snapshot_copy(struct weir_snapshot *copy, const struct weir_snapshot *snapshot);
 
+struct weir_counts weir_ledger_total(const struct weir_ledger *ledger);
 uint64_t weir_census_dropped(const struct weir_census *census);
 
 /* Leaves in each ledger what was counted since `earlier`, or since a reset that came between them. */

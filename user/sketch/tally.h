@@ -39,8 +39,8 @@ struct weir_candidate {
 	/* Equal in two readings, and not zero, if the key held its slot all the time between them. */
 	uint64_t tenure;
 	struct weir_text *text; /* In the text view, the key itself. */
-	struct weir_counts
-		drift; /* What arrived while the matrix was read: in at_most, and not in at_least. */
+	/* What arrived while the matrix was read: in at_most, and not in at_least. */
+	struct weir_counts drift;
 };
 
 struct weir_tally {
@@ -85,23 +85,9 @@ static inline struct weir_counts weir_tally_evidence(const struct weir_tally *ta
 
 /* Drops the candidates, and makes space for `count`. */
 int weir_tally_reserve(struct weir_tally *tally, size_t count);
-/* Copies a candidate and its text into that space. The caller sets `starts` as each bucket ends. */
-int weir_tally_list(struct weir_tally *tally, const struct weir_candidate *candidate);
-
-/* A bucket and its slots as they stood at one moment, though a packet path may be writing to them. */
-struct weir_bucket_copy {
-	struct weir_bucket bucket;
-	struct weir_slot slots[WEIR_SLOTS];
-	struct weir_archived archive[WEIR_ARCHIVE_WAYS];
-};
-
-int weir_bucket_copy(const struct weir_candidates *table, uint32_t home, bool with_archive,
-		     struct weir_bucket_copy *copy);
-int weir_tally_read_candidates(struct weir_tally *tally, const struct weir_candidates *table);
-/* Reads them again after the matrix. The bounds then hold for every moment between the two readings. */
-int weir_tally_reread_candidates(struct weir_tally *tally, const struct weir_candidates *table);
-/* The sum of one row, which is the total unless the tally is conservative. */
-struct weir_counts weir_tally_row_sum(const struct weir_tally *tally, uint32_t row);
+/* Each in place of the tally's own. A copy borrows the texts. */
+void weir_tally_take_candidates(struct weir_tally *tally, struct weir_tally *from);
+int weir_tally_copy_candidates(struct weir_tally *tally, const struct weir_tally *original);
 
 const struct weir_candidate *weir_tally_find_in(const struct weir_tally *tally, uint32_t home,
 						const struct weir_key *key);
@@ -112,15 +98,22 @@ static inline const struct weir_candidate *weir_tally_find(const struct weir_tal
 	return weir_tally_find_in(tally, weir_bucket_of(hash), key);
 }
 
-static inline struct weir_counts weir_tally_least_cell(const struct weir_tally *tally, uint64_t hash)
+WEIR_INLINE struct weir_counts weir_least_cell(const struct weir_counts *cells,
+					       const struct weir_shape *shape, uint64_t hash)
 {
-	struct weir_columns columns = weir_shape_columns(&tally->shape, hash);
+	struct weir_columns columns = weir_shape_columns(shape, hash);
 	struct weir_counts least = WEIR_UNBOUNDED;
 
-	for (size_t row = 0; row < tally->shape.depth; row++)
-		least = weir_counts_lesser(least,
-					   tally->cells[weir_shape_cell(&tally->shape, row, &columns)]);
+	WEIR_UNROLL
+	for (size_t row = 0; row < shape->depth; row++)
+		least = weir_counts_lesser(least, cells[weir_shape_cell(shape, row, &columns)]);
 	return least;
+}
+
+WEIR_INLINE struct weir_counts weir_tally_least_cell(const struct weir_tally *tally, uint64_t hash)
+{
+	return weir_shape_is_default(&tally->shape) ? weir_least_cell(tally->cells, &WEIR_DEFAULT_SHAPE, hash)
+						    : weir_least_cell(tally->cells, &tally->shape, hash);
 }
 
 /* A candidate's bounds, narrowed by its cells. NULL stands for a key that is no candidate. */

@@ -1,0 +1,17 @@
+/* Reads a candidate table while a packet path writes to it. */
+#pragma once
+
+#include "sketch/tally.h"
+
+/* A bucket and its slots as they stood at one moment. */
+struct weir_bucket_copy {
+	struct weir_bucket bucket;
+	struct weir_slot slots[WEIR_SLOTS];
+	struct weir_archived archive[WEIR_ARCHIVE_WAYS];
+};
+
+int weir_bucket_copy(const struct weir_candidates *table, uint32_t home, bool with_archive,
+		     struct weir_bucket_copy *copy);
+int weir_tally_read_candidates(struct weir_tally *tally, const struct weir_candidates *table);
+/* Reads them again after the matrix. The bounds then hold for every moment between the two readings. */
+int weir_tally_reread_candidates(struct weir_tally *tally, const struct weir_candidates *table);
