@@ -13,18 +13,12 @@ WEIR_INLINE bool weir_judge_and_count(struct weir_trip *trip, const struct weir_
 	trip->totals = WEIR_ENTRY(trip->env, totals, trip->cpu);
 	if (WEIR_UNLIKELY(!trip->totals))
 		return false;
-	struct weir_site src = {0}, net = {0};
-
-	if (weir_locates_early(trip, WEIR_VIEW_SRC))
-		src = weir_locate(trip, WEIR_VIEW_SRC, packet);
-	if (weir_locates_early(trip, WEIR_VIEW_NET))
-		net = weir_locate(trip, WEIR_VIEW_NET, packet);
 	weir_verdict verdict = weir_judge(trip, packet);
 
 	/* Or else older verifiers walk the counting once for each verdict that there can be. */
 	if ((~trip->known | trip->known_on) & (WEIR_CONVICTS_ANY | WEIR_PREFIXES | WEIR_MATCHES))
 		verdict = weir_forget(verdict, packet->source.high >> 32);
-	weir_count(trip, packet, verdict, &src, &net);
+	weir_count(trip, packet, verdict);
 	return verdict & WEIR_DROP;
 }
 

@@ -18,7 +18,7 @@ typedef uint64_t weir_verdict;
 struct weir_trip {
 	weir_env *env;
 	uint64_t known, known_on;
-	uint64_t now;
+	uint64_t now, typical_length;
 	uint32_t cpu;
 	struct weir_totals *totals;
 };

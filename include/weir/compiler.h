@@ -55,6 +55,14 @@ WEIR_INLINE void weir_order_stores(void)
 	__asm__ volatile("" ::: "memory");
 }
 
+/* Once before a change that readers must not see half of, and once after it. */
+WEIR_INLINE void weir_turn_version(uint32_t *version)
+{
+	weir_order_stores();
+	WEIR_WRITE(*version, *version + 1);
+	weir_order_stores();
+}
+
 /* All ones if a < b, for values less than 2^63 apart. BPF has no conditional move. */
 WEIR_INLINE uint64_t weir_mask_below(uint64_t a, uint64_t b)
 {
@@ -77,6 +85,12 @@ WEIR_INLINE uint64_t weir_forget(uint64_t value, uint64_t unknown)
 WEIR_INLINE uint64_t weir_select(uint64_t mask, uint64_t if_set, uint64_t if_clear)
 {
 	return if_clear ^ ((if_set ^ if_clear) & mask);
+}
+
+/* Without a branch, for values less than 2^63 apart. */
+WEIR_INLINE uint64_t weir_lesser(uint64_t a, uint64_t b)
+{
+	return b + ((a - b) & weir_mask_below(a, b));
 }
 
 WEIR_INLINE uint64_t weir_min(uint64_t a, uint64_t b)

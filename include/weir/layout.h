@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weir/candidates.h"
+#include "weir/cells.h"
 #include "weir/distinct.h"
 #include "weir/rules.h"
 
@@ -33,7 +34,8 @@ struct weir_settings {
 	struct weir_secret secret;
 	uint64_t seed;
 	uint32_t width_bits, depth;
-	uint64_t tick; /* The length of a jiffy. */
+	uint32_t pieces; /* Of one matrix. */
+	uint32_t tick;	 /* The length of a jiffy. */
 	uint32_t net_lengths[WEIR_FAMILIES];
 	struct weir_key net_masks[WEIR_FAMILIES];
 	uint32_t filter_mask;			 /* The filter's bits, less one. */
@@ -42,8 +44,8 @@ struct weir_settings {
 	uint64_t started, view_started[WEIR_VIEWS];
 	uint64_t sampling_until;
 	uint64_t book_size;
-	uint64_t
-		lineage; /* Drawn at the first attach and kept by every swap, as the rules are. Never zero. */
+	/* Drawn at the first attach and kept by every swap, as the rules are. Never zero. */
+	uint64_t lineage;
 };
 
 /* A network's conviction would cover others too once the length of networks has changed. */
@@ -55,14 +57,6 @@ WEIR_INLINE bool weir_conviction_applies(const struct weir_conviction *convictio
 		conviction->net_length == settings->net_lengths[conviction->key.family & 1]);
 }
 
-/* The kernel caps a per-CPU value at 32 KB, so the matrix lies in pieces, row after row. */
-#define WEIR_PIECE_BITS 11
-#define WEIR_PIECE_CELLS (1U << WEIR_PIECE_BITS)
-
-struct weir_piece {
-	struct weir_counts cells[WEIR_PIECE_CELLS];
-};
-
 struct weir_totals {
 	struct weir_counts frames;
 	uint64_t typical_length;
@@ -70,7 +64,8 @@ struct weir_totals {
 	uint64_t not_ip, malformed;
 	uint64_t aggregates;	     /* Frames whose segments were estimated. */
 	struct weir_counts measured; /* `frames` when `typical_length` was last taken. */
-	uint64_t unused[4];
+	uint32_t spills;	     /* Odd while a word spills. A reader that sees it change reads again. */
+	uint32_t unused[7];
 	struct weir_distinct sources;
 };
 
@@ -98,7 +93,7 @@ struct weir_page {
 };
 
 /*
- * X(name, entry, kind). The matrices are per-CPU maps. Every other array is mapped into userspace,
+ * X(name, entry, kind). The matrices of words are per-CPU maps. Every other array is mapped into userspace,
  * which can then retry a torn read and skip an idle CPU; where CPUs write, each has entries of its own.
  */
 #define WEIR_VIEW_ARRAYS(X, name, entry, kind)                                                               \
@@ -111,6 +106,7 @@ struct weir_page {
 #define WEIR_ARRAYS(X)                                                                                       \
 	WEIR_VIEW_ARRAYS(X, cms, struct weir_piece, PERCPU_ARRAY)                                            \
 	WEIR_VIEW_ARRAYS(X, top, struct weir_candidates, ARRAY)                                              \
+	WEIR_VIEW_ARRAYS(X, big, struct weir_big_piece, ARRAY)                                               \
 	X(totals, struct weir_totals, ARRAY)                                                                 \
 	X(docket, struct weir_docket, ARRAY)                                                                 \
 	X(convicts, struct weir_conviction, ARRAY)                                                           \

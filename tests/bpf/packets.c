@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/view.h"
+#include "sketch/table.h"
 #include "support/check.h"
 #include "support/planes.h"
 #include "support/specimens.h"
@@ -41,17 +42,20 @@ static struct weir_key key_of(const struct weir_plane *plane, const struct speci
 static struct weir_counts held(struct weir_plane *plane, enum weir_view view, struct weir_key key)
 {
 	const struct weir_candidates *tables = weir_plane_array(plane, WEIR_ARRAY_top_src + view);
-	struct weir_arrival arrival = {key, weir_hash(&plane->settings.secret, &key)};
+	uint32_t home = weir_bucket_of(weir_hash(&plane->settings.secret, &key));
 	struct weir_counts sum = {0};
 
 	for (const struct weir_candidates *table = tables; table && table < tables + plane->cpus; table++) {
-		int seat = weir_candidates_find(table, &arrival);
+		struct weir_bucket_copy copy;
 
-		if (seat >= 0)
-			weir_counts_add(
-				&sum,
-				weir_slot_held(
-					&table->slots[weir_slot_index(weir_bucket_of(arrival.hash), seat)]));
+		assert_ok(weir_bucket_copy(table, home, false, &copy));
+		for (int seat = 0; seat < WEIR_SLOTS; seat++) {
+			struct weir_key holder = weir_slot_key(
+				&copy.slots[seat], weir_ballot_family(copy.bucket.ballots[1 + seat]));
+
+			if (weir_key_equal(&holder, &key))
+				weir_counts_add(&sum, weir_slot_held(&copy.slots[seat]));
+		}
 	}
 	return sum;
 }

@@ -110,9 +110,13 @@ static void count_packet(struct trial *trial, uint32_t source, uint64_t time)
 	for (size_t row = 0; row < WEIR_DEFAULT_DEPTH; row++)
 		weir_counts_add(cells[row], arrival.counts);
 	weir_counts_add(&trial->plain->total, arrival.counts);
-	arrival.estimate = weir_tally_least_cell(trial->plain, arrival.hash);
-	if (!weir_candidates_count(trial->table, &arrival))
-		weir_candidates_contest(trial->table, &arrival);
+	if (weir_candidates_count(trial->table, &arrival))
+		return;
+	struct weir_counts least = weir_tally_least_cell(trial->plain, arrival.hash);
+	int64_t seat = weir_candidates_contest(trial->table, &arrival);
+
+	if (seat >= 0)
+		weir_candidates_book(trial->table, &arrival, seat, &least);
 }
 
 static double estimate(const struct trial *trial, enum estimator estimator, uint32_t source)

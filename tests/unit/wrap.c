@@ -6,11 +6,12 @@
 
 static void preset(struct weir_plane *plane, uint64_t start)
 {
-	struct weir_piece *pieces = WEIR_PLANE_ARRAY(plane, cms_src);
+	struct weir_big_piece *pieces = WEIR_PLANE_ARRAY(plane, big_src);
 	struct weir_totals *totals = WEIR_PLANE_ARRAY(plane, totals);
 
-	for (size_t i = 0; i < (size_t)WEIR_DEFAULT_DEPTH * WEIR_PIECE_CELLS; i++)
+	for (size_t i = 0; i < (size_t)plane->settings.pieces * WEIR_PIECE_CELLS; i++)
 		pieces[i / WEIR_PIECE_CELLS].cells[i % WEIR_PIECE_CELLS] = (struct weir_counts){start, start};
+	totals->spills = 2;
 	totals->frames = totals->measured = (struct weir_counts){start, start};
 }
 

@@ -100,6 +100,7 @@ static void set_shape(struct weir_settings *settings, const struct weir_shape *s
 {
 	settings->width_bits = shape->width_bits;
 	settings->depth = shape->depth;
+	settings->pieces = (weir_shape_cells(shape) + WEIR_PIECE_CELLS - 1) / WEIR_PIECE_CELLS;
 	settings->seed = shape->seed;
 	settings->secret = weir_secret_of(shape->seed);
 	settings->features &= ~(uint64_t)WEIR_DEFAULT_SIZE;
@@ -109,10 +110,10 @@ static void set_shape(struct weir_settings *settings, const struct weir_shape *s
 
 static int restart_view(struct weir_plane *plane, enum weir_view view, bool tracked)
 {
-	struct weir_shape shape = weir_plane_shape(plane);
-	size_t pieces = (weir_shape_cells(&shape) + WEIR_PIECE_CELLS - 1) / WEIR_PIECE_CELLS;
+	size_t pieces = tracked ? plane->settings.pieces : 0;
 
-	WEIR_TRY(weir_plane_replace(plane, WEIR_ARRAY_cms_src + view, tracked ? pieces : 0));
+	WEIR_TRY(weir_plane_replace(plane, WEIR_ARRAY_cms_src + view, pieces));
+	WEIR_TRY(weir_plane_replace(plane, WEIR_ARRAY_big_src + view, pieces * plane->cpus));
 	WEIR_TRY(weir_plane_replace(plane, WEIR_ARRAY_top_src + view, tracked ? plane->cpus : 0));
 	plane->settings.view_started[view] = weir_plane_now(plane);
 	return 0;

@@ -53,20 +53,61 @@ static struct weir_counts sum_first_row(const struct weir_tally *tally)
 	return sum;
 }
 
+/* Each CPU's version only grows, so their sum tells whether any has changed. */
+static uint64_t sum_spills(struct weir_plane *plane, const struct weir_ledger *ledger, bool *spilling)
+{
+	uint64_t sum = 0;
+
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	WEIR_EACH(tally, ledger) {
+		uint32_t version = __atomic_load_n(&WEIR_PLANE_ARRAY(plane, totals)[tally->writer].spills,
+						   __ATOMIC_ACQUIRE);
+
+		*spilling |= version % 2;
+		sum += version;
+	}
+	return sum;
+}
+
+static void add_up_piece(struct weir_tally *tally, uint32_t index, const struct weir_piece *piece,
+			 const struct weir_big_piece *big)
+{
+	size_t first = (size_t)index * WEIR_PIECE_CELLS;
+	size_t count = weir_min(weir_shape_cells(&tally->shape) - first, WEIR_PIECE_CELLS);
+
+	for (size_t i = 0; i < count; i++)
+		tally->cells[first + i] = weir_cell_value(piece->words[i], &big->cells[i]);
+}
+
+static int read_piece(struct weir_plane *plane, enum weir_view view, uint32_t index,
+		      struct weir_piece *pieces, struct weir_ledger *ledger)
+{
+	/* Zeroes, in place of pages that would each have to be mapped. */
+	static struct weir_big_piece unspilled;
+	const struct weir_big_piece *big = weir_plane_array(plane, WEIR_ARRAY_big_src + view);
+
+	for (struct weir_patience patience = {0};;) {
+		bool spilling = false;
+		uint64_t spills = sum_spills(plane, ledger, &spilling);
+
+		WEIR_TRY(
+			plane->backend->read_piece(&plane->stores[WEIR_ARRAY_cms_src + view], index, pieces));
+		WEIR_EACH(tally, ledger)
+			add_up_piece(tally, index, &pieces[tally->writer],
+				     spills ? &big[(size_t)tally->writer * plane->settings.pieces + index]
+					    : &unspilled);
+		if (sum_spills(plane, ledger, &spilling) == spills && !spilling)
+			return 0;
+		WEIR_TRY(weir_wait_for_writer(&patience));
+	}
+}
+
 static int read_matrices(struct weir_plane *plane, enum weir_view view, struct weir_ledger *ledger)
 {
-	const struct weir_store *store = &plane->stores[WEIR_ARRAY_cms_src + view];
 	WEIR_AUTO_FREE struct weir_piece *pieces = weir_calloc(plane->cpus, sizeof(*pieces));
 
-	for (uint32_t index = 0; ledger->count && index < store->entries; index++) {
-		size_t first = (size_t)index * WEIR_PIECE_CELLS;
-
-		WEIR_TRY(plane->backend->read_piece(store, index, pieces));
-		WEIR_EACH(tally, ledger)
-			memcpy(tally->cells + first, &pieces[tally->writer],
-			       weir_min(weir_shape_cells(&tally->shape) - first, WEIR_PIECE_CELLS) *
-				       sizeof(*tally->cells));
-	}
+	for (uint32_t index = 0; ledger->count && index < plane->settings.pieces; index++)
+		WEIR_TRY(read_piece(plane, view, index, pieces, ledger));
 	/* Each row holds every packet once. */
 	WEIR_EACH(tally, ledger)
 		tally->total = sum_first_row(tally);

@@ -40,20 +40,25 @@ static void compare_bucket(struct weir_watch *watch, const struct weir_bucket_co
 
 	for (uint64_t i = 0; i < WEIR_SLOTS; i++) {
 		const struct weir_slot *slot = &now->slots[i];
-		uint64_t tag = weir_tag_at(now->bucket.tags, i);
+		uint64_t ballot = now->bucket.ballots[1 + i], earlier = before->ballots[1 + i];
 		struct seat seat = {slot->high, slot->low, slot->base.packets, slot->held[WEIR_EVIDENCE]};
-		bool stayed = tag == weir_tag_at(before->tags, i) &&
-			      memcmp(&seat, &seats[i], offsetof(struct seat, evidence)) == 0 &&
+		/* To take two tenures for one only loses evidence. */
+		bool stayed = earlier && !((ballot ^ earlier) & WEIR_BALLOT_IPV6) &&
+			      seat.high == seats[i].high && seat.low == seats[i].low &&
+			      (seat.base == seats[i].base || (earlier & WEIR_BALLOT_NEW)) &&
 			      seat.evidence.packets >= seats[i].evidence.packets &&
 			      seat.evidence.bytes >= seats[i].evidence.bytes;
 		struct weir_counts fresh =
 			stayed ? weir_counts_since(seat.evidence, seats[i].evidence) : seat.evidence;
 
+		if (!ballot)
+			break;
 		seats[i] = seat;
 		/* A flood's strays would swell the window, and one packet less is still a lower bound. */
-		if (tag && (fresh.packets > (churning && !stayed) || (stayed && fresh.bytes)))
+		if (fresh.packets > (churning && !stayed) || (stayed && fresh.bytes))
 			*WEIR_PUSH(&watch->sightings) =
-				(struct weir_sighting){weir_slot_key(slot, tag), fresh, tag};
+				(struct weir_sighting){weir_slot_key(slot, weir_ballot_family(ballot)), fresh,
+						       now->bucket.names[i] * WEIR_GOLDEN >> 48};
 	}
 }
 

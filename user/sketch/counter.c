@@ -4,6 +4,7 @@
 
 #define FEWEST_SHELVES 2
 #define PREFETCH_DISTANCE 4
+#define TAG_LANES 0x0001000100010001ULL
 
 int weir_counter_init(struct weir_counter *counter, const struct weir_shape *shape, size_t top,
 		      bool conservative)
@@ -45,7 +46,7 @@ void weir_counter_free(struct weir_counter *counter)
 static int find_archived(const struct weir_shelf *shelf, uint64_t home, const struct weir_key *key)
 {
 	for (int way = 0; way < WEIR_ARCHIVE_WAYS; way++)
-		if (weir_key_equal(&shelf->table.archive[home][way].key, key))
+		if (weir_key_equal(&shelf->archives[home].ways[way].key, key))
 			return way;
 	return -1;
 }
@@ -57,34 +58,52 @@ static struct weir_counts recall(struct weir_shelf *shelf, uint64_t home, const 
 
 	if (way < 0)
 		return (struct weir_counts){0};
-	struct weir_counts held = shelf->table.archive[home][way].held;
+	struct weir_counts held = shelf->archives[home].ways[way].held;
 
-	shelf->table.archive[home][way] = (struct weir_archived){0};
+	shelf->archives[home].ways[way] = (struct weir_archived){0};
 	return held;
 }
 
+WEIR_INLINE uint64_t tag_of(uint64_t hash)
+{
+	return (hash & 0x3fff) | 0x4000;
+}
+
+void weir_shelf_seat(struct weir_shelf *shelf, uint64_t seat, const struct weir_key *key, uint64_t hash,
+		     struct weir_counts held, struct weir_counts at_most)
+{
+	uint64_t home = weir_bucket_of(hash), *tags = &shelf->polls[home].tags;
+
+	*tags = (*tags & ~(0xffffULL << seat * 16)) | tag_of(hash) << seat * 16;
+	shelf->slots[home][seat] =
+		(struct weir_slot){key->high, key->low, {held}, weir_counts_since(at_most, held)};
+}
+
 /* The lobby's key takes a seat, with all that is known to be its own. */
-static void admit(struct weir_shelf *shelf, uint64_t seat, struct weir_arrival *arrival,
+static void admit(const struct weir_counter *counter, uint64_t seat, const struct weir_entry *entry,
 		  struct weir_text *text, uint64_t evidence)
 {
-	uint64_t home = weir_bucket_of(arrival->hash);
+	struct weir_shelf *shelf = weir_counter_shelf(counter, &entry->key);
+	uint64_t home = weir_bucket_of(entry->hash);
 	struct weir_lobby *lobby = &shelf->lobbies[home];
-	struct weir_bucket *bucket = &shelf->table.buckets[home];
-	struct weir_slot *slot = &shelf->table.slots[weir_slot_index(home, seat)];
-	struct weir_key leaver = {slot->high, slot->low};
+	struct weir_poll *poll = &shelf->polls[home];
+	const struct weir_slot *slot = &shelf->slots[home][seat];
+	struct weir_archived leaver = {{slot->high, slot->low}, weir_slot_held(slot)};
+	struct weir_counts held = weir_counts_sum(lobby->streak, recall(shelf, home, &entry->key));
 
-	arrival->counts = weir_counts_sum(lobby->streak, recall(shelf, home, &arrival->key));
-	arrival->estimate = weir_counts_lesser(arrival->estimate, lobby->unseated);
-	lobby->unseated =
-		weir_counts_sum(weir_counts_since(lobby->unseated, arrival->counts), weir_slot_held(slot));
+	/* The archive weighs a key by its packets, at the largest scale that cannot overflow. */
+	if (weir_archive_wants(leaver.held))
+		weir_archive_keep(&shelf->archives[home], &leaver, WEIR_MOST_COUNTED / entry->total);
+	weir_shelf_seat(
+		shelf, seat, &entry->key, entry->hash, held,
+		weir_counts_lesser(weir_tally_least_cell(&counter->matrix, entry->hash), lobby->unseated));
+	lobby->unseated = weir_counts_sum(weir_counts_since(lobby->unseated, held), leaver.held);
 	lobby->streak = (struct weir_counts){0};
-	weir_candidates_admit(&shelf->table, home, seat, arrival);
-	slot->held[WEIR_EVIDENCE] = arrival->counts;
-	bucket->votes[0] = 0;
-	bucket->votes[1 + seat] = weir_max(evidence, arrival->counts.packets);
+	poll->votes[0] = 0;
+	poll->votes[1 + seat] = weir_max(evidence, held.packets);
 
 	struct weir_text **old = &shelf->seated[home][seat];
-	int way = *old ? find_archived(shelf, home, &leaver) : -1;
+	int way = *old ? find_archived(shelf, home, &leaver.key) : -1;
 
 	free(way < 0 ? *old : shelf->archived[home][way]);
 	if (way >= 0)
@@ -92,33 +111,28 @@ static void admit(struct weir_shelf *shelf, uint64_t seat, struct weir_arrival *
 	*old = text;
 }
 
-static bool outweighs(const struct weir_bucket *bucket, uint64_t evidence)
+static bool outweighs(const struct weir_poll *poll, uint64_t evidence)
 {
-	return weir_max(evidence, bucket->votes[0] / WEIR_OUTVOTE_FACTOR) > bucket->due;
+	return weir_max(evidence, poll->votes[0] / WEIR_OUTVOTE_FACTOR) > poll->due;
 }
 
-/* `due` is the weakest holder's votes at the last contest, so most arrivals need none. */
 static __attribute__((noinline)) void contest(const struct weir_counter *counter,
 					      const struct weir_entry *entry, uint64_t evidence)
 {
-	struct weir_arrival arrival = {entry->key, entry->hash};
-	struct weir_shelf *shelf = weir_counter_shelf(counter, &arrival.key);
-	struct weir_bucket *bucket = &shelf->table.buckets[weir_bucket_of(arrival.hash)];
+	struct weir_poll *poll =
+		&weir_counter_shelf(counter, &entry->key)->polls[weir_bucket_of(entry->hash)];
 	uint64_t weakest = 0;
 
 	for (uint64_t seat = 1; seat < WEIR_SLOTS; seat++)
-		weakest = bucket->votes[1 + seat] < bucket->votes[1 + weakest] ? seat : weakest;
-	bucket->due = bucket->votes[1 + weakest];
-	if (!outweighs(bucket, evidence))
+		weakest = poll->votes[1 + seat] < poll->votes[1 + weakest] ? seat : weakest;
+	poll->due = poll->votes[1 + weakest];
+	if (!outweighs(poll, evidence))
 		return;
 	struct weir_text *text = weir_text_new(entry->bytes, entry->length);
 
-	arrival.estimate = weir_tally_least_cell(&counter->matrix, arrival.hash);
-	/* The archive weighs a key by its packets, at the largest scale that cannot overflow. */
-	arrival.typical_length = WEIR_MOST_COUNTED / entry->total;
 	/* Without memory for its text the key stays in the lobby, and every bound still holds. */
 	if (text)
-		admit(shelf, weakest, &arrival, text, evidence);
+		admit(counter, weakest, entry, text, evidence);
 }
 
 WEIR_INLINE struct weir_counts *next_cell(const struct weir_tally *matrix, size_t row,
@@ -173,18 +187,16 @@ WEIR_INLINE uint64_t add_to_cells(const struct weir_tally *matrix, uint64_t hash
 	return add_to_rows(matrix, shape->width_bits, shape->depth, hash, counts);
 }
 
-/* One unpredictable branch, where weir_candidates_find() has four. */
-WEIR_INLINE int find_seat(const struct weir_candidates *table, const struct weir_arrival *arrival)
+WEIR_INLINE int find_seat(const struct weir_shelf *shelf, const struct weir_key *key, uint64_t hash)
 {
-	uint64_t home = weir_bucket_of(arrival->hash);
-	uint64_t differences = table->buckets[home].tags ^ weir_tag_of(arrival) * WEIR_TAG_LANES;
+	uint64_t home = weir_bucket_of(hash),
+		 differences = shelf->polls[home].tags ^ tag_of(hash) * TAG_LANES;
 
-	for (uint64_t equal = (WEIR_TAG_LANES * 0x8000 - differences) & WEIR_TAG_LANES * 0x8000; equal;
+	for (uint64_t equal = (TAG_LANES * 0x8000 - differences) & TAG_LANES * 0x8000; equal;
 	     equal &= equal - 1) {
 		int seat = __builtin_ctzll(equal) / 16;
-		const struct weir_slot *slot = &table->slots[weir_slot_index(home, seat)];
 
-		if (WEIR_LIKELY(slot->high == arrival->key.high && slot->low == arrival->key.low))
+		if (WEIR_LIKELY(!weir_slot_differs(&shelf->slots[home][seat], key)))
 			return seat;
 	}
 	return -1;
@@ -193,30 +205,31 @@ WEIR_INLINE int find_seat(const struct weir_candidates *table, const struct weir
 WEIR_INLINE void count_entry(struct weir_counter *counter, const struct weir_entry *entry)
 {
 	const struct weir_tally *matrix = &counter->matrix;
-	struct weir_arrival arrival = {{entry->key.high, entry->key.low}, entry->hash};
+	const struct weir_key key = {entry->key.high, entry->key.low};
+	uint64_t hash = entry->hash;
 	struct weir_counts counts = entry->counts;
-	struct weir_shelf *shelf = weir_counter_shelf(counter, &arrival.key);
-	uint64_t home = weir_bucket_of(arrival.hash), estimate = add_to_cells(matrix, arrival.hash, counts);
-	struct weir_bucket *bucket = &shelf->table.buckets[home];
+	struct weir_shelf *shelf = weir_counter_shelf(counter, &key);
+	uint64_t home = weir_bucket_of(hash), estimate = add_to_cells(matrix, hash, counts);
+	struct weir_poll *poll = &shelf->polls[home];
 	struct weir_lobby *lobby = &shelf->lobbies[home];
-	int seat = find_seat(&shelf->table, &arrival);
+	int seat = find_seat(shelf, &key, hash);
 
 	if (seat >= 0) {
-		weir_counts_add(&shelf->table.slots[weir_slot_index(home, seat)].held[WEIR_EVIDENCE], counts);
-		bucket->votes[1 + seat] += counts.packets;
+		weir_counts_add(&shelf->slots[home][seat].held[WEIR_EVIDENCE], counts);
+		poll->votes[1 + seat] += counts.packets;
 		return;
 	}
-	weir_distinct_add(&counter->distinct, &arrival.key);
-	if (lobby->high != arrival.key.high || lobby->low != arrival.key.low)
-		*lobby = (struct weir_lobby){arrival.key.high, arrival.key.low, .unseated = lobby->unseated};
+	weir_distinct_add(&counter->distinct, &key);
+	if (lobby->high != key.high || lobby->low != key.low)
+		*lobby = (struct weir_lobby){key.high, key.low, .unseated = lobby->unseated};
 	weir_counts_add(&lobby->streak, counts);
 	weir_counts_add(&lobby->unseated, counts);
-	bucket->votes[0] += counts.packets;
+	poll->votes[0] += counts.packets;
 
 	uint64_t evidence = weir_max(lobby->streak.packets,
 				     weir_excess(estimate, weir_shape_error(&matrix->shape, entry->total)));
 
-	if (WEIR_UNLIKELY(outweighs(bucket, evidence)))
+	if (WEIR_UNLIKELY(outweighs(poll, evidence)))
 		contest(counter, entry, evidence);
 }
 
@@ -225,11 +238,11 @@ WEIR_INLINE void prefetch(const struct weir_counter *counter, const struct weir_
 	const struct weir_shelf *shelf = weir_counter_shelf(counter, &entry->key);
 	uint64_t home = weir_bucket_of(entry->hash);
 
-	__builtin_prefetch(&shelf->table.buckets[home]);
+	__builtin_prefetch(&shelf->polls[home]);
 	__builtin_prefetch(&shelf->lobbies[home]);
 	WEIR_UNROLL
 	for (int seat = 0; seat < WEIR_SLOTS; seat++)
-		__builtin_prefetch(&shelf->table.slots[weir_slot_index(home, seat)]);
+		__builtin_prefetch(&shelf->slots[home][seat]);
 }
 
 void weir_counter_commit(struct weir_counter *counter, const struct weir_entry *entries, size_t count)
@@ -255,29 +268,29 @@ int weir_counter_add(struct weir_counter *counter, const void *bytes, size_t len
 
 int weir_counter_remove(struct weir_counter *counter, const struct weir_key *key, uint64_t count)
 {
-	struct weir_arrival arrival = {*key, weir_hash(&counter->secret, key)};
+	uint64_t hash = weir_hash(&counter->secret, key);
 	struct weir_shelf *shelf = weir_counter_shelf(counter, key);
-	uint64_t home = weir_bucket_of(arrival.hash);
+	uint64_t home = weir_bucket_of(hash);
 	struct weir_lobby *lobby = &shelf->lobbies[home];
-	struct weir_bucket *bucket = &shelf->table.buckets[home];
-	int seat = find_seat(&shelf->table, &arrival), way = find_archived(shelf, home, key);
+	struct weir_poll *poll = &shelf->polls[home];
+	int seat = find_seat(shelf, key, hash), way = find_archived(shelf, home, key);
 
 	if (count >
 	    weir_min(weir_counter_bounds(counter, key).at_most.packets, counter->matrix.total.packets))
 		return weir_fail(ERANGE, "the key was not added that often; remove only what was added");
-	add_to_cells(&counter->matrix, arrival.hash, (struct weir_counts){-count});
+	add_to_cells(&counter->matrix, hash, (struct weir_counts){-count});
 	counter->matrix.total.packets -= count;
 	if (seat >= 0) {
-		struct weir_slot *slot = &shelf->table.slots[weir_slot_index(home, seat)];
+		struct weir_slot *slot = &shelf->slots[home][seat];
 		uint64_t *held = &slot->held[WEIR_EVIDENCE].packets;
 
 		slot->base.packets -= weir_excess(count, *held);
 		*held = weir_excess(*held, count);
-		bucket->votes[1 + seat] = weir_excess(bucket->votes[1 + seat], count);
-		bucket->due = 0;
+		poll->votes[1 + seat] = weir_excess(poll->votes[1 + seat], count);
+		poll->due = 0;
 	}
 	if (way >= 0) {
-		uint64_t *held = &shelf->table.archive[home][way].held.packets;
+		uint64_t *held = &shelf->archives[home].ways[way].held.packets;
 
 		*held = weir_excess(*held, count);
 	}
@@ -288,22 +301,22 @@ int weir_counter_remove(struct weir_counter *counter, const struct weir_key *key
 
 struct weir_candidate weir_counter_bounds(const struct weir_counter *counter, const struct weir_key *key)
 {
-	struct weir_arrival arrival = {*key, weir_hash(&counter->secret, key)};
+	uint64_t hash = weir_hash(&counter->secret, key);
 	const struct weir_shelf *shelf = weir_counter_shelf(counter, key);
-	uint64_t home = weir_bucket_of(arrival.hash);
-	int seat = find_seat(&shelf->table, &arrival), way = seat < 0 ? find_archived(shelf, home, key) : -1;
+	uint64_t home = weir_bucket_of(hash);
+	int seat = find_seat(shelf, key, hash), way = seat < 0 ? find_archived(shelf, home, key) : -1;
 	struct weir_candidate known = {*key, .at_most = WEIR_UNBOUNDED};
 
 	if (seat >= 0) {
-		const struct weir_slot *slot = &shelf->table.slots[weir_slot_index(home, seat)];
+		const struct weir_slot *slot = &shelf->slots[home][seat];
 
 		known.at_least = weir_slot_held(slot);
 		known.at_most = weir_counts_sum(slot->base, known.at_least);
 		known.text = shelf->seated[home][seat];
-	} else if (way >= 0 && shelf->table.archive[home][way].held.packets) {
-		known.at_least = shelf->table.archive[home][way].held;
+	} else if (way >= 0 && shelf->archives[home].ways[way].held.packets) {
+		known.at_least = shelf->archives[home].ways[way].held;
 		known.at_most = shelf->lobbies[home].unseated;
 		known.text = shelf->archived[home][way];
 	}
-	return weir_tally_narrow(&counter->matrix, &known, arrival.hash);
+	return weir_tally_narrow(&counter->matrix, &known, hash);
 }

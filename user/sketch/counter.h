@@ -1,5 +1,5 @@
 /*
- * The sketch that counts text: the kernel's hash, cells and candidate tables, with each key's bytes.
+ * The sketch that counts text: the kernel's hash, columns, slots and archive, with each key's bytes.
  *
  * On a link, votes fade with time. Text has no clock and may be sorted, so here they never fade, and
  * a key also takes a slot as soon as it is known to outweigh the weakest holder: by an unbroken
@@ -20,8 +20,17 @@ struct weir_lobby {
 	struct weir_counts unseated; /* At least all that they have, together. */
 };
 
+/* A bucket's votes. Text may weigh up to 2^63, which no ballot holds. */
+struct weir_poll {
+	_Alignas(64) uint64_t tags;	/* 16 bits a seat; zero while it is vacant. */
+	uint64_t votes[1 + WEIR_SLOTS]; /* [1 + n] is seat n's, and [0] those against. */
+	uint64_t due;			/* The weakest holder's at the last contest. */
+};
+
 struct weir_shelf {
-	struct weir_candidates table;
+	struct weir_poll polls[WEIR_BUCKETS];
+	struct weir_slot slots[WEIR_BUCKETS][WEIR_SLOTS];
+	struct weir_archive archives[WEIR_BUCKETS];
 	struct weir_lobby lobbies[WEIR_BUCKETS];
 	struct weir_text *seated[WEIR_BUCKETS][WEIR_SLOTS], *archived[WEIR_BUCKETS][WEIR_ARCHIVE_WAYS];
 };
@@ -49,6 +58,10 @@ static inline struct weir_shelf *weir_counter_shelf(const struct weir_counter *c
 {
 	return &counter->shelves[key->low & (counter->shelf_count - 1)];
 }
+
+/* Puts a key in a seat. `at_most` includes what it holds. */
+void weir_shelf_seat(struct weir_shelf *shelf, uint64_t seat, const struct weir_key *key, uint64_t hash,
+		     struct weir_counts held, struct weir_counts at_most);
 
 /* A key on its way into a counter. Hashing many before counting them hides the wait for each. */
 struct weir_entry {

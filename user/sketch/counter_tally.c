@@ -14,11 +14,10 @@ static void list_bucket(const struct weir_counter *counter, const struct weir_sh
 {
 	for (size_t seat = 0; seat < WEIR_SLOTS; seat++)
 		if (shelf->seated[home][seat])
-			list_key(counter, weir_slot_key(&shelf->table.slots[weir_slot_index(home, seat)], 0),
-				 tally);
+			list_key(counter, weir_slot_key(&shelf->slots[home][seat], 0), tally);
 	for (size_t way = 0; way < WEIR_ARCHIVE_WAYS; way++)
-		if (shelf->table.archive[home][way].held.packets)
-			list_key(counter, shelf->table.archive[home][way].key, tally);
+		if (shelf->archives[home].ways[way].held.packets)
+			list_key(counter, shelf->archives[home].ways[way].key, tally);
 }
 
 int weir_counter_read(const struct weir_counter *counter, const char *name, struct weir_snapshot *snapshot)
@@ -62,30 +61,24 @@ static int compare_heaviest_first(const void *first, const void *second, void *t
 static struct weir_text **place(struct weir_counter *counter, const struct weir_candidate *candidate,
 				uint64_t *unseated)
 {
-	struct weir_arrival arrival = {
-		candidate->key,
-		weir_hash(&counter->secret, &candidate->key),
-		.counts = {candidate->at_least.packets},
-	};
-	struct weir_shelf *shelf = weir_counter_shelf(counter, &arrival.key);
-	uint64_t home = weir_bucket_of(arrival.hash);
+	const struct weir_key *key = &candidate->key;
+	struct weir_shelf *shelf = weir_counter_shelf(counter, key);
+	uint64_t hash = weir_hash(&counter->secret, key), home = weir_bucket_of(hash);
+	struct weir_counts held = {candidate->at_least.packets};
+	struct weir_counts at_most = {weir_tally_narrow(&counter->matrix, candidate, hash).at_most.packets};
 
-	arrival.estimate.packets =
-		weir_tally_narrow(&counter->matrix, candidate, arrival.hash).at_most.packets;
 	for (size_t seat = 0; seat < WEIR_SLOTS; seat++) {
 		if (shelf->seated[home][seat])
 			continue;
-		weir_candidates_admit(&shelf->table, home, seat, &arrival);
-		shelf->table.slots[weir_slot_index(home, seat)].held[WEIR_EVIDENCE] = arrival.counts;
-		shelf->table.buckets[home].votes[1 + seat] =
-			weir_tally_evidence(&counter->matrix, candidate).packets;
-		*unseated = weir_excess(*unseated, arrival.counts.packets);
+		weir_shelf_seat(shelf, seat, key, hash, held, at_most);
+		shelf->polls[home].votes[1 + seat] = weir_tally_evidence(&counter->matrix, candidate).packets;
+		*unseated = weir_excess(*unseated, held.packets);
 		return &shelf->seated[home][seat];
 	}
 	for (size_t way = 0; way < WEIR_ARCHIVE_WAYS; way++) {
 		if (shelf->archived[home][way])
 			continue;
-		shelf->table.archive[home][way] = (struct weir_archived){arrival.key, arrival.counts};
+		shelf->archives[home].ways[way] = (struct weir_archived){*key, held};
 		return &shelf->archived[home][way];
 	}
 	return NULL;

@@ -60,7 +60,7 @@ uint64_t weir_available_memory(void)
 
 int weir_shape_check_memory(const struct weir_shape *shape, uint64_t copies)
 {
-	uint64_t needed = weir_shape_cells(shape) * sizeof(struct weir_counts) * copies;
+	uint64_t needed = weir_shape_cells(shape) * (sizeof(uint64_t) + sizeof(struct weir_counts)) * copies;
 	/* A reader of an interval holds two more copies. */
 	uint64_t allowed = weir_available_memory() / 4;
 

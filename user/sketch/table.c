@@ -10,6 +10,18 @@
 #define SPINS 100
 #define PATIENCE (2 * WEIR_SECOND)
 
+int weir_wait_for_writer(struct weir_patience *patience)
+{
+	if (++patience->attempts % SPINS)
+		return 0;
+	if (!patience->deadline)
+		patience->deadline = weir_monotonic_time() + PATIENCE;
+	if (weir_monotonic_time() > patience->deadline)
+		return weir_fail(EBUSY, "the counts stay locked; `weir reset` replaces them");
+	sched_yield();
+	return 0;
+}
+
 /* Word by word, since memcpy() may read half of a counter that is being written. */
 static void copy_words(void *to, const void *from, size_t size)
 {
@@ -24,24 +36,21 @@ int weir_bucket_copy(const struct weir_candidates *table, uint32_t home, bool wi
 		     struct weir_bucket_copy *copy)
 {
 	const struct weir_bucket *bucket = &table->buckets[home];
-	uint64_t deadline = 0;
 
-	for (uint64_t attempt = 1;; attempt++) {
+	for (struct weir_patience patience = {0};;) {
 		uint32_t version = __atomic_load_n(&bucket->version, __ATOMIC_ACQUIRE);
 
 		copy_words(&copy->bucket, bucket, sizeof(*bucket));
 		copy_words(copy->slots, &table->slots[weir_slot_index(home, 0)], sizeof(copy->slots));
 		if (with_archive)
-			copy_words(copy->archive, table->archive[home], sizeof(copy->archive));
-		if (version % 2 == 0 && version == WEIR_READ(bucket->version))
+			copy_words(copy->archive, &table->archives[home], sizeof(copy->archive));
+		if (version % 2 == 0 && version == WEIR_READ(bucket->version)) {
+			for (int seat = 0; seat < WEIR_SLOTS; seat++)
+				weir_ballot_book(copy->bucket.ballots[1 + seat], copy->bucket.names[seat],
+						 &copy->slots[seat]);
 			return 0;
-		if (attempt % SPINS)
-			continue;
-		if (!deadline)
-			deadline = weir_monotonic_time() + PATIENCE;
-		if (weir_monotonic_time() > deadline)
-			return weir_fail(EBUSY, "a candidate table stays locked; `weir reset` replaces it");
-		sched_yield();
+		}
+		WEIR_TRY(weir_wait_for_writer(&patience));
 	}
 }
 
@@ -51,14 +60,14 @@ static size_t list_bucket(const struct weir_bucket_copy *copy, struct weir_candi
 
 	for (uint64_t seat = 0; seat < WEIR_SLOTS; seat++) {
 		const struct weir_slot *slot = &copy->slots[seat];
-		uint64_t tag = weir_tag_at(copy->bucket.tags, seat);
-		/* The packet path finds no least cell among counters that are about to wrap. */
+		uint64_t ballot = copy->bucket.ballots[1 + seat];
+		/* A new holder has no base yet, nor has any among counters that are about to wrap. */
 		bool based = (slot->base.packets | slot->base.bytes) >> 62 == 0;
 
 		/* A base never repeats: the estimate has grown by the time that a key wins again. */
-		if (tag)
+		if (ballot)
 			candidates[count++] = (struct weir_candidate){
-				.key = weir_slot_key(slot, tag),
+				.key = weir_slot_key(slot, weir_ballot_family(ballot)),
 				.at_least = weir_slot_held(slot),
 				.at_most = based ? weir_counts_sum(slot->base, weir_slot_held(slot))
 						 : WEIR_UNBOUNDED,

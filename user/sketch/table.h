@@ -3,7 +3,14 @@
 
 #include "sketch/tally.h"
 
-/* A bucket and its slots as they stood at one moment. */
+struct weir_patience {
+	uint64_t attempts, deadline;
+};
+
+/* Between two attempts to read what has a version. Fails once a writer seems to be stuck. */
+int weir_wait_for_writer(struct weir_patience *patience);
+
+/* A bucket and its slots, with the ballots booked, as they stood at one moment. */
 struct weir_bucket_copy {
 	struct weir_bucket bucket;
 	struct weir_slot slots[WEIR_SLOTS];
