@@ -42,7 +42,7 @@ WEIR_INLINE const struct weir_settings *weir_opaque_settings(void)
 {
 	const struct weir_settings *settings = (const struct weir_settings *)&weir_settings;
 
-	__asm__("" : "+r"(settings));
+	WEIR_VEILED(settings);
 	return settings;
 }
 

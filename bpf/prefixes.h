@@ -5,10 +5,10 @@
 
 WEIR_INLINE uint64_t weir_filter_marks(weir_env *env, const struct weir_key *source, uint32_t probe)
 {
-	uint32_t bit = weir_filter_bit(source->family, source->high >> (64 - weir_probe_length(probe)));
-	const uint64_t *word = WEIR_ENTRY(env, filter, (bit & WEIR_SETTINGS(env)->filter_mask) / 64);
+	struct weir_mark mark = weir_mark_of(source, probe, WEIR_SETTINGS(env)->filter_words);
+	const uint64_t *word = WEIR_ENTRY(env, filter, mark.word);
 
-	return word ? *word >> bit % 64 & *word >> weir_filter_second_bit(source->family, bit) & 1 : 0;
+	return word ? *word >> mark.bits[0] & *word >> mark.bits[1] & *word >> mark.bits[2] & 1 : 0;
 }
 
 /* The link of a range, or -1 if that range starts after the address. */

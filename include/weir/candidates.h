@@ -77,7 +77,7 @@ WEIR_INLINE bool weir_candidates_count(struct weir_candidates *table, const stru
 	if (WEIR_UNLIKELY(bucket->epoch != (uint16_t)arrival->epoch))
 		return false;
 	uint64_t voter = weir_bucket_voter(bucket, weir_name_of(arrival));
-	uint64_t holds = (uint64_t)((int64_t)-voter >> 63);
+	uint64_t holds = weir_mask_below(0, voter);
 	uint64_t more = weir_ballot_of(weir_counts_at(&arrival->counts),
 				       weir_votes_of(&arrival->counts, arrival->typical_length));
 

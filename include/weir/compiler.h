@@ -24,6 +24,8 @@
 #define WEIR_OUTLINE __attribute__((noinline, weak))
 /* Keeps clang from turning arithmetic into a branch, or a bound into one that the verifier cannot follow. */
 #define WEIR_OPAQUE(variable) __asm__ volatile("" : "+r"(variable))
+/* The same, but clang may drop it with a value that nothing needs. */
+#define WEIR_VEILED(variable) __asm__("" : "+r"(variable))
 #define WEIR_UNROLL _Pragma("unroll")
 /* Linux 6.1 refuses a loop whose end falls through to its start, and clang likes to lay loops out so. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): a label takes none. */
@@ -33,6 +35,7 @@
 #else
 #define WEIR_OUTLINE static __attribute__((noinline, unused))
 #define WEIR_OPAQUE(variable) ((void)0)
+#define WEIR_VEILED(variable) ((void)0)
 #define WEIR_UNROLL _Pragma("GCC unroll 5")
 #define WEIR_GOTO_IF_BELOW(a, b, label)                                                                      \
 	do {                                                                                                 \
@@ -68,9 +71,9 @@ WEIR_INLINE uint64_t weir_mask_below(uint64_t a, uint64_t b)
 {
 	int64_t difference = (int64_t)(a - b);
 
-	WEIR_OPAQUE(difference);
+	WEIR_VEILED(difference);
 	difference >>= 63;
-	WEIR_OPAQUE(difference);
+	WEIR_VEILED(difference);
 	return (uint64_t)difference;
 }
 

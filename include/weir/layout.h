@@ -38,7 +38,7 @@ struct weir_settings {
 	uint32_t tick;	 /* The length of a jiffy. */
 	uint32_t net_lengths[WEIR_FAMILIES];
 	struct weir_key net_masks[WEIR_FAMILIES];
-	uint32_t filter_mask;			 /* The filter's bits, less one. */
+	uint32_t filter_words;
 	uint32_t probes6;			 /* Bit n: some IPv6 range is marked by probe n. */
 	uint32_t rule_stride, conviction_stride; /* Entries a CPU in `drops` and `usage`. */
 	uint64_t started, view_started[WEIR_VIEWS];

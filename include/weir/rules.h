@@ -133,16 +133,24 @@ WEIR_INLINE uint32_t weir_region_of(const struct weir_key *address)
 	return (uint32_t)(address->family << WEIR_REGION_BITS | address->high >> (64 - WEIR_REGION_BITS));
 }
 
-/* The filter's bit for a prefix of a probe's length, before it is cut to the filter's size. */
-WEIR_INLINE uint32_t weir_filter_bit(uint64_t family, uint64_t prefix)
-{
-	return (uint32_t)(family == WEIR_IPV4 ? prefix : (prefix ^ prefix >> 32) * WEIR_GOLDEN >> 32);
-}
+/* A mark is three bits of one word of the filter. */
+struct weir_mark {
+	uint32_t word, bits[3];
+};
 
-/* A mark is two bits of one word. The second tells apart most prefixes that a small filter folds together. */
-WEIR_INLINE uint32_t weir_filter_second_bit(uint64_t family, uint32_t bit)
+/* A filter of so many words has a bit for each /24 of IPv4, and tells them all apart. */
+#define WEIR_EXACT_FILTER_WORDS (1U << 18)
+
+WEIR_INLINE struct weir_mark weir_mark_of(const struct weir_key *address, uint32_t probe, uint64_t words)
 {
-	return (bit + (bit >> (family == WEIR_IPV4 ? 18 : 26)) + 1) % 64;
+	uint64_t prefix = address->high >> (64 - weir_probe_length(probe));
+
+	if (address->family == WEIR_IPV4 && words >= WEIR_EXACT_FILTER_WORDS)
+		return (struct weir_mark){prefix / 64, {prefix % 64, prefix % 64, prefix % 64}};
+	uint64_t hash = (address->family == WEIR_IPV4 ? prefix : prefix ^ prefix >> 32) * WEIR_GOLDEN;
+
+	return (struct weir_mark){(hash >> 32) * words >> 32,
+				  {hash >> 26 & 63, hash >> 20 & 63, hash >> 14 & 63}};
 }
 
 /* A rule with a MATCH is chained under one of its fields, so that a packet meets few of them. */

@@ -73,7 +73,7 @@ static void assert_loads(uint64_t features, struct weir_shape shape)
 			});
 	create_arrays(&plane, features);
 	plane.settings.features |= features & EVERY_FEATURE;
-	plane.settings.filter_mask = 127;
+	plane.settings.filter_words = 2;
 	plane.settings.probes6 = (1U << WEIR_PROBES) - 1;
 	plane.settings.rule_stride = plane.settings.conviction_stride = 8;
 	plane.settings.sampling_until = features & WEIR_SAMPLING ? WEIR_NEVER : 0;

@@ -3,10 +3,10 @@
 #include "policy/compile.h"
 
 #define REGION_SHIFT (128 - WEIR_REGION_BITS)
-/* A few packets in a hundred then search in vain. A larger filter costs more than that in cache misses. */
-#define FILTER_BITS_A_MARK 12
-#define FEWEST_FILTER_BITS 4096
-#define MOST_FILTER_BITS (1U << 26)
+/* Two packets in a hundred then search in vain. A larger filter costs more than that in cache misses. */
+#define MARKS_A_WORD 6
+#define FEWEST_FILTER_WORDS 64
+#define MOST_FILTER_WORDS (1U << 20)
 /* A range that would take more marks is marked by a shorter probe. */
 #define MOST_MARKS_A_RANGE 16
 
@@ -101,10 +101,11 @@ static void mark(struct indexing *indexing, enum weir_family family, struct weir
 	indexing->marks[family] += last - first + 1;
 	indexing->settings->probes6 |= (family == WEIR_IPV6) << probe;
 	for (uint64_t i = 0; indexing->filter && i <= last - first; i++) {
-		uint32_t bit = weir_filter_bit(family, first + i);
+		struct weir_key address = {(first + i) << (64 - weir_probe_length(probe)), 0, family};
+		struct weir_mark mark = weir_mark_of(&address, probe, indexing->settings->filter_words);
 
-		indexing->filter[(bit & indexing->settings->filter_mask) / 64] |=
-			1ULL << bit % 64 | 1ULL << weir_filter_second_bit(family, bit);
+		for (size_t bit = 0; bit < WEIR_LENGTH(mark.bits); bit++)
+			indexing->filter[mark.word] |= 1ULL << mark.bits[bit];
 	}
 }
 
@@ -123,16 +124,15 @@ static void mark_exceptions(struct indexing *indexing)
 	}
 }
 
-static uint32_t filter_bits(const uint64_t marks[WEIR_FAMILIES])
+static uint32_t filter_words(const uint64_t marks[WEIR_FAMILIES])
 {
-	/* IPv4 has no more /24s than this. */
-	uint64_t wanted = weir_min(marks[WEIR_IPV4] * FILTER_BITS_A_MARK, 1U << 24) +
-			  marks[WEIR_IPV6] * FILTER_BITS_A_MARK;
-	uint32_t bits = FEWEST_FILTER_BITS;
+	uint64_t words = marks[WEIR_IPV4] / MARKS_A_WORD;
 
-	while (bits < MOST_FILTER_BITS && bits + bits / 2 < wanted)
-		bits *= 2;
-	return bits;
+	/* Past any cache at either size, and the exact one sends no packet to search in vain. */
+	if (words > WEIR_EXACT_FILTER_WORDS / 2)
+		words = WEIR_EXACT_FILTER_WORDS;
+	words += marks[WEIR_IPV6] / MARKS_A_WORD;
+	return weir_max(weir_min(words, MOST_FILTER_WORDS), FEWEST_FILTER_WORDS);
 }
 
 int weir_index_ranges(struct weir_plane *plane, const struct weir_boundaries *boundaries)
@@ -155,8 +155,8 @@ int weir_index_ranges(struct weir_plane *plane, const struct weir_boundaries *bo
 		choose_cover(&indexing, region);
 	plane->settings.probes6 = 0;
 	mark_exceptions(&indexing);
-	plane->settings.filter_mask = filter_bits(indexing.marks) - 1;
-	WEIR_TRY(weir_plane_replace(plane, WEIR_ARRAY_filter, plane->settings.filter_mask / 64 + 1));
+	plane->settings.filter_words = filter_words(indexing.marks);
+	WEIR_TRY(weir_plane_replace(plane, WEIR_ARRAY_filter, plane->settings.filter_words));
 	indexing.filter = WEIR_PLANE_ARRAY(plane, filter);
 	mark_exceptions(&indexing);
 	plane->settings.features |= WEIR_PREFIXES;
