@@ -63,8 +63,7 @@ WEIR_INLINE void weir_count_arrival(const struct weir_trip *trip, enum weir_view
 
 	if (WEIR_UNLIKELY(!table))
 		return;
-	/* BPF has no prefetch, but nothing waits for a load whose value is not used. */
-	(void)WEIR_READ(table->buckets[weir_bucket_of(arrival->hash)].epoch);
+	weir_candidates_prefetch(table, arrival);
 
 	uint64_t full = weir_add_to_cells(trip, view, arrival->hash, weir_counts_at(&arrival->counts));
 

@@ -11,7 +11,7 @@
 #define WEIR_BALLOT_BYTES_SHIFT 12
 #define WEIR_BALLOT_COUNTS_BITS 33
 #define WEIR_BALLOT_FULL (1ULL << (WEIR_BALLOT_BYTES_SHIFT - 1) | 1ULL << (WEIR_BALLOT_COUNTS_BITS - 1))
-#define WEIR_BALLOT_IPV6 (1ULL << 33)	/* The name is only a hash. The key is in the slot. */
+#define WEIR_BALLOT_IPV6 (1ULL << 33)	/* The name is only a hash. The key is in the roll. */
 #define WEIR_BALLOT_EXEMPT (1ULL << 34) /* The standing of the ballot's counts. */
 #define WEIR_BALLOT_NEW (1ULL << 35)	/* Nothing is booked yet: a stray never touches its slot. */
 #define WEIR_BALLOT_VOTES_SHIFT 36
@@ -39,7 +39,14 @@ struct weir_bucket {
 	uint32_t version; /* Odd while keys or counts move. A reader that sees it change reads again. */
 };
 
-_Static_assert(sizeof(struct weir_bucket) == 64, "one cache line");
+/* The keys of a bucket's holders of IPv6. In one line, it can be fetched before the seat is known. */
+struct weir_roll {
+	struct weir_long_key {
+		uint64_t high, low;
+	} keys[WEIR_SLOTS];
+};
+
+_Static_assert(sizeof(struct weir_bucket) == 64 && sizeof(struct weir_roll) == 64, "one cache line each");
 
 WEIR_INLINE bool weir_ballot_takes(struct weir_counts counts)
 {
@@ -74,13 +81,24 @@ WEIR_INLINE uint64_t weir_ballot_family(uint64_t ballot)
 	return ballot / WEIR_BALLOT_IPV6 % 2;
 }
 
-/* Adds a ballot's counts to its slot. A new holder's slot has nothing of it yet but a key of IPv6. */
-WEIR_INLINE void weir_ballot_book(uint64_t ballot, uint32_t name, struct weir_slot *slot)
+WEIR_INLINE uint64_t weir_roll_differs(const struct weir_roll *roll, uint64_t seat,
+				       const struct weir_key *key)
 {
+	return (roll->keys[seat].high ^ key->high) | (roll->keys[seat].low ^ key->low);
+}
+
+/* Adds a ballot's counts to its slot, which knows nothing yet of a new holder. */
+WEIR_INLINE void weir_bucket_book(const struct weir_bucket *bucket, const struct weir_roll *roll,
+				  uint64_t seat, struct weir_slot *slot)
+{
+	uint64_t ballot = bucket->ballots[1 + seat];
+
 	if (ballot & WEIR_BALLOT_NEW) {
-		if (!(ballot & WEIR_BALLOT_IPV6)) {
-			slot->high = weir_key_of_word(name).high;
-			slot->low = 0;
+		slot->high = weir_key_of_word(bucket->names[seat]).high;
+		slot->low = 0;
+		if (ballot & WEIR_BALLOT_IPV6) {
+			slot->high = roll->keys[seat].high;
+			slot->low = roll->keys[seat].low;
 		}
 		slot->held[WEIR_EVIDENCE] = slot->held[WEIR_EXEMPT] = (struct weir_counts){0};
 		slot->base = (struct weir_counts){INT64_MAX, INT64_MAX};

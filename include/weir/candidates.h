@@ -32,8 +32,8 @@ struct weir_opposition {
 struct weir_candidates {
 	struct weir_bucket buckets[WEIR_BUCKETS];
 	struct weir_opposition oppositions[WEIR_BUCKETS];
-	/* Keys without a seat look at [0], which saves a branch. See weir_slot_index(). */
-	struct weir_slot slots[1 + WEIR_BUCKETS * WEIR_SLOTS];
+	struct weir_roll rolls[WEIR_BUCKETS];
+	struct weir_slot slots[WEIR_BUCKETS][WEIR_SLOTS];
 	struct weir_archive archives[WEIR_BUCKETS];
 };
 
@@ -48,12 +48,6 @@ struct weir_arrival {
 	uint64_t epoch;
 };
 
-WEIR_INLINE uint64_t weir_slot_index(uint64_t home, uint64_t seat)
-{
-	WEIR_OPAQUE(seat); /* Or else clang adds it with an OR, after which Linux 6.1 knows no bound. */
-	return 1 + home * WEIR_SLOTS + seat;
-}
-
 WEIR_INLINE uint32_t weir_name_of(const struct weir_arrival *arrival)
 {
 	return (uint32_t)(arrival->key.family ? arrival->hash : arrival->key.high >> 32);
@@ -64,16 +58,40 @@ WEIR_INLINE uint64_t weir_ballot_flags_of(const struct weir_arrival *arrival)
 	return arrival->key.family * WEIR_BALLOT_IPV6 | arrival->standing * WEIR_BALLOT_EXEMPT;
 }
 
+/* Veiled, or else clang works out each field's address from the table's, and keeps them all on the stack. */
+#define WEIR_DEFINE_PART(name, type, array)                                                                  \
+	WEIR_INLINE struct type *weir_candidates_##name(struct weir_candidates *table,                       \
+							const struct weir_arrival *arrival)                  \
+	{                                                                                                    \
+		struct type *part = (struct type *)&table->array[weir_bucket_of(arrival->hash)];             \
+                                                                                                             \
+		WEIR_VEILED(part);                                                                           \
+		return part;                                                                                 \
+	}
+
+WEIR_DEFINE_PART(bucket, weir_bucket, buckets)
+WEIR_DEFINE_PART(opposition, weir_opposition, oppositions)
+WEIR_DEFINE_PART(roll, weir_roll, rolls)
+WEIR_DEFINE_PART(slots, weir_slot, slots)
+WEIR_DEFINE_PART(archive, weir_archive, archives)
+
+/* BPF has no prefetch, but nothing waits for a load whose value is not used. */
+WEIR_INLINE void weir_candidates_prefetch(const struct weir_candidates *table,
+					  const struct weir_arrival *arrival)
+{
+	(void)WEIR_READ(table->buckets[weir_bucket_of(arrival->hash)].epoch);
+	if (arrival->key.family)
+		(void)WEIR_READ(table->rolls[weir_bucket_of(arrival->hash)].keys->high);
+}
+
 /*
  * Adds an arrival to its ballot, or returns false and changes nothing. Whether a key holds a seat is
  * a coin toss on real traffic, so no branch here depends on it.
  */
 WEIR_INLINE bool weir_candidates_count(struct weir_candidates *table, const struct weir_arrival *arrival)
 {
-	uint64_t home = weir_bucket_of(arrival->hash);
-	struct weir_bucket *bucket = &table->buckets[home];
+	struct weir_bucket *bucket = weir_candidates_bucket(table, arrival);
 
-	WEIR_OPAQUE(bucket); /* Or else clang works out the address of each field from the table's. */
 	if (WEIR_UNLIKELY(bucket->epoch != (uint16_t)arrival->epoch))
 		return false;
 	uint64_t voter = weir_bucket_voter(bucket, weir_name_of(arrival));
@@ -81,10 +99,9 @@ WEIR_INLINE bool weir_candidates_count(struct weir_candidates *table, const stru
 	uint64_t more = weir_ballot_of(weir_counts_at(&arrival->counts),
 				       weir_votes_of(&arrival->counts, arrival->typical_length));
 
-	if (arrival->key.family &&
-	    WEIR_UNLIKELY(
-		    weir_slot_differs(&table->slots[(home * WEIR_SLOTS + voter) & holds], &arrival->key) &
-		    holds))
+	if (arrival->key.family && WEIR_UNLIKELY(weir_roll_differs(weir_candidates_roll(table, arrival),
+								   (voter - 1) % WEIR_SLOTS, &arrival->key) &
+						 holds))
 		return false;
 	if (arrival->muted) {
 		uint64_t marked = -(uint64_t)(bucket->muted >> voter & 1);
@@ -109,18 +126,18 @@ WEIR_OUTLINE int weir_candidates_retire(struct weir_candidates *table, const str
 {
 	if (!table || !arrival)
 		return 0;
-	uint64_t home = weir_bucket_of(arrival->hash);
-	uint64_t ballot = table->buckets[home].ballots[1 + seat % WEIR_SLOTS];
-	struct weir_slot *slot = &table->slots[weir_slot_index(home, seat % WEIR_SLOTS)];
+	seat %= WEIR_SLOTS;
 
-	WEIR_OPAQUE(slot); /* Or else the address of each of its fields is kept on the stack. */
-	weir_ballot_book(ballot, table->buckets[home].names[seat % WEIR_SLOTS], slot);
+	const struct weir_bucket *bucket = weir_candidates_bucket(table, arrival);
+	struct weir_slot *slot = weir_candidates_slots(table, arrival) + seat;
 
-	struct weir_archived leaver = {weir_slot_key(slot, weir_ballot_family(ballot)), weir_slot_held(slot),
-				       arrival->epoch};
+	weir_bucket_book(bucket, weir_candidates_roll(table, arrival), seat, slot);
+
+	struct weir_archived leaver = {weir_slot_key(slot, weir_ballot_family(bucket->ballots[1 + seat])),
+				       weir_slot_held(slot), arrival->epoch};
 
 	if (weir_archive_wants(leaver.held))
-		weir_archive_keep(&table->archives[home], &leaver, arrival->typical_length);
+		weir_archive_keep(weir_candidates_archive(table, arrival), &leaver, arrival->typical_length);
 	return 0;
 }
 
@@ -134,12 +151,9 @@ WEIR_INLINE bool weir_candidates_admit(struct weir_candidates *table, struct wei
 	weir_turn_version(&bucket->version);
 	if (WEIR_UNLIKELY(ballot & WEIR_BALLOT_NEW ? weir_archive_wants(weir_ballot_counts(ballot)) : ballot))
 		weir_candidates_retire(table, arrival, seat);
-	if (arrival->key.family) {
-		struct weir_slot *slot = &table->slots[weir_slot_index(weir_bucket_of(arrival->hash), seat)];
-
-		slot->high = arrival->key.high;
-		slot->low = arrival->key.low;
-	}
+	if (arrival->key.family)
+		weir_candidates_roll(table, arrival)->keys[seat] =
+			(struct weir_long_key){arrival->key.high, arrival->key.low};
 	bucket->names[seat] = weir_name_of(arrival);
 	bucket->churn += weir_mask_below(bucket->churn, WEIR_MOST_CHURN) & 1;
 	/* Of equal strays the oldest goes first, so each has longer to show that it is none. */
@@ -167,25 +181,21 @@ WEIR_INLINE void weir_candidates_schedule(struct weir_bucket *bucket, struct wei
 	bucket->ballots[0] = -(left << WEIR_BALLOT_VOTES_SHIFT);
 }
 
-WEIR_INLINE bool weir_candidates_seats(const struct weir_candidates *table, const struct weir_bucket *bucket,
+WEIR_INLINE bool weir_candidates_seats(struct weir_candidates *table, const struct weir_bucket *bucket,
 				       uint64_t seat, const struct weir_arrival *arrival)
 {
 	if ((bucket->ballots[1 + seat] & (WEIR_BALLOT_OPEN | WEIR_BALLOT_IPV6)) !=
 	    (WEIR_BALLOT_OPEN | arrival->key.family * WEIR_BALLOT_IPV6))
 		return false;
 	return !arrival->key.family ||
-	       !weir_slot_differs(&table->slots[weir_slot_index(weir_bucket_of(arrival->hash), seat)],
-				  &arrival->key);
+	       !weir_roll_differs(weir_candidates_roll(table, arrival), seat, &arrival->key);
 }
 
 /* Settles who holds the seats. Returns the arrival's seat if it is still to be booked there, or else -1. */
 WEIR_INLINE int64_t weir_candidates_contest(struct weir_candidates *table, const struct weir_arrival *arrival)
 {
-	struct weir_bucket *bucket = &table->buckets[weir_bucket_of(arrival->hash)];
-	struct weir_opposition *opposition = &table->oppositions[weir_bucket_of(arrival->hash)];
-
-	WEIR_OPAQUE(bucket); /* Or else the addresses of its fields are kept on the stack. */
-	WEIR_OPAQUE(opposition);
+	struct weir_bucket *bucket = weir_candidates_bucket(table, arrival);
+	struct weir_opposition *opposition = weir_candidates_opposition(table, arrival);
 	uint64_t voter = weir_bucket_voter(bucket, weir_name_of(arrival)), seat = (voter - 1) % WEIR_SLOTS;
 	uint64_t against = opposition->due + ((int64_t)bucket->ballots[0] >> WEIR_BALLOT_VOTES_SHIFT);
 	int64_t unbooked = -1;
@@ -228,11 +238,8 @@ WEIR_INLINE bool weir_candidates_is_new(const struct weir_candidates *table,
 WEIR_INLINE void weir_candidates_book(struct weir_candidates *table, const struct weir_arrival *arrival,
 				      uint64_t seat, const struct weir_counts *estimate)
 {
-	struct weir_bucket *bucket = &table->buckets[weir_bucket_of(arrival->hash)];
-	struct weir_slot *slot = &table->slots[weir_slot_index(weir_bucket_of(arrival->hash), seat)];
-
-	WEIR_OPAQUE(bucket);
-	WEIR_OPAQUE(slot);
+	struct weir_bucket *bucket = weir_candidates_bucket(table, arrival);
+	struct weir_slot *slot = weir_candidates_slots(table, arrival) + seat;
 	struct weir_counts *held = &slot->held[arrival->standing & 1];
 	uint64_t ballot = bucket->ballots[1 + seat];
 	uint64_t votes = weir_ballot_votes(ballot) + weir_votes_of(&arrival->counts, arrival->typical_length);
@@ -249,7 +256,7 @@ WEIR_INLINE void weir_candidates_book(struct weir_candidates *table, const struc
 		return;
 	}
 	weir_turn_version(&bucket->version);
-	weir_ballot_book(ballot, bucket->names[seat], slot);
+	weir_bucket_book(bucket, weir_candidates_roll(table, arrival), seat, slot);
 	weir_counts_add(held, weir_counts_at(&arrival->counts));
 	if (ballot & WEIR_BALLOT_NEW)
 		slot->base = weir_counts_since(weir_counts_at(estimate), weir_slot_held(slot));

@@ -14,6 +14,6 @@
 	X(weir, WEIR_SRC_AND_NET, 0)                                                                         \
 	X(weir_src_rules, WEIR_SRC_ONLY, WEIR_SRC_RULES)                                                     \
 	X(weir_net_rules, WEIR_SRC_AND_NET, WEIR_NET_RULES)                                                  \
-	X(weir_by_match, WEIR_SRC_AND_NET | WEIR_MATCHES, WEIR_NET_RULES) \
+	X(weir_by_match, WEIR_SRC_AND_NET | WEIR_MATCHES, WEIR_NET_RULES)                                    \
 	X(weir_any_view, WEIR_DEFAULT_SIZE, ~(uint64_t)WEIR_DEFAULT_SIZE)                                    \
 	X(weir_any_size, 0, UINT64_MAX)

@@ -48,11 +48,6 @@ WEIR_INLINE struct weir_key weir_slot_key(const struct weir_slot *slot, uint64_t
 	return (struct weir_key){slot->high, slot->low, family};
 }
 
-WEIR_INLINE uint64_t weir_slot_differs(const struct weir_slot *slot, const struct weir_key *key)
-{
-	return (slot->high ^ key->high) | (slot->low ^ key->low);
-}
-
 WEIR_INLINE struct weir_counts weir_slot_held(const struct weir_slot *slot)
 {
 	return weir_counts_sum(weir_counts_at(&slot->held[WEIR_EVIDENCE]),

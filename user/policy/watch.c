@@ -68,7 +68,8 @@ WEIR_INLINE void prefetch_bucket(const struct weir_candidates *table, const stru
 {
 	__builtin_prefetch(&table->buckets[home]);
 	__builtin_prefetch(&cpu->buckets[home]);
-	weir_prefetch(&table->slots[weir_slot_index(home, 0)], WEIR_SLOTS * sizeof(*table->slots));
+	__builtin_prefetch(&table->rolls[home]);
+	weir_prefetch(table->slots[home], sizeof(table->slots[home]));
 	weir_prefetch(cpu->seats[home], sizeof(cpu->seats[home]));
 }
 

@@ -195,8 +195,9 @@ WEIR_INLINE int find_seat(const struct weir_shelf *shelf, const struct weir_key 
 	for (uint64_t equal = (TAG_LANES * 0x8000 - differences) & TAG_LANES * 0x8000; equal;
 	     equal &= equal - 1) {
 		int seat = __builtin_ctzll(equal) / 16;
+		const struct weir_slot *slot = &shelf->slots[home][seat];
 
-		if (WEIR_LIKELY(!weir_slot_differs(&shelf->slots[home][seat], key)))
+		if (WEIR_LIKELY(slot->high == key->high && slot->low == key->low))
 			return seat;
 	}
 	return -1;

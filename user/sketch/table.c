@@ -39,15 +39,16 @@ int weir_bucket_copy(const struct weir_candidates *table, uint32_t home, bool wi
 
 	for (struct weir_patience patience = {0};;) {
 		uint32_t version = __atomic_load_n(&bucket->version, __ATOMIC_ACQUIRE);
+		struct weir_roll roll;
 
 		copy_words(&copy->bucket, bucket, sizeof(*bucket));
-		copy_words(copy->slots, &table->slots[weir_slot_index(home, 0)], sizeof(copy->slots));
+		copy_words(&roll, &table->rolls[home], sizeof(roll));
+		copy_words(copy->slots, table->slots[home], sizeof(copy->slots));
 		if (with_archive)
 			copy_words(copy->archive, &table->archives[home], sizeof(copy->archive));
 		if (version % 2 == 0 && version == WEIR_READ(bucket->version)) {
 			for (int seat = 0; seat < WEIR_SLOTS; seat++)
-				weir_ballot_book(copy->bucket.ballots[1 + seat], copy->bucket.names[seat],
-						 &copy->slots[seat]);
+				weir_bucket_book(&copy->bucket, &roll, seat, &copy->slots[seat]);
 			return 0;
 		}
 		WEIR_TRY(weir_wait_for_writer(&patience));
