@@ -6,8 +6,22 @@
 #include "parse.h"
 #include "sample.h"
 
-WEIR_INLINE bool weir_judge_and_count(struct weir_trip *trip, const struct weir_packet *packet)
+/* Or else older verifiers walk all the rest once for each way in which a frame can be parsed. */
+WEIR_INLINE void weir_forget_parsing(const struct weir_trip *trip, struct weir_packet *packet)
 {
+	uint64_t unknown = packet->source.high >> 32;
+
+	if (trip->known & WEIR_ALL_VIEWS)
+		return;
+	packet->length = weir_forget((uint32_t)packet->length, unknown);
+	packet->sport = (uint32_t)weir_forget(packet->sport, unknown);
+	packet->dport = (uint32_t)weir_forget(packet->dport, unknown);
+	packet->tcp_flags = (uint32_t)weir_forget(packet->tcp_flags, unknown);
+}
+
+WEIR_INLINE bool weir_judge_and_count(struct weir_trip *trip, struct weir_packet *packet)
+{
+	weir_forget_parsing(trip, packet);
 	trip->now = weir_now(trip->env);
 	trip->cpu = weir_cpu(trip->env);
 	trip->totals = WEIR_ENTRY(trip->env, totals, trip->cpu);

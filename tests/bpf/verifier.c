@@ -10,7 +10,7 @@
 #include "weir/programs.h"
 
 /* The kernel allows a million. Growth should show here before a verifier refuses it. */
-#define MOST_VERIFIED_INSTRUCTIONS 600000
+#define MOST_VERIFIED_INSTRUCTIONS 400000
 #define EVERY_FEATURE ((2 * WEIR_SAMPLING - 1) & ~WEIR_DEFAULT_SIZE)
 #ifndef ONLY
 #define ONLY "*" /* The tests to run. */
@@ -122,7 +122,26 @@ static void each_feature_loads_alone(void **state)
 			assert_loads(feature | 1U << WEIR_VIEW_DST, default_size);
 }
 
-/* All sets of features would take days, but a fault seldom needs more than two of them to meet. */
+static void every_set_of_views_loads_with_all_features(void **state)
+{
+	for (uint64_t views = 1; views <= WEIR_ALL_VIEWS; views++)
+		assert_loads((EVERY_FEATURE & ~WEIR_ALL_VIEWS) | views, views % 3 ? default_size : odd_size);
+}
+
+/* An odd step meets each of the 262,144 sets once. All of them take hours, so COMBINATIONS says how many. */
+static void sets_of_views_and_features_load(void **state)
+{
+	const char *asked = getenv("COMBINATIONS");
+
+	for (uint64_t i = 0, count = asked ? strtoull(asked, NULL, 10) : 32; i < count; i++) {
+		uint64_t features = (i + 1) * (WEIR_GOLDEN >> 46 | 1) & (EVERY_FEATURE | WEIR_DEFAULT_SIZE);
+
+		if (features & WEIR_ALL_VIEWS)
+			assert_loads(features, features & WEIR_DEFAULT_SIZE ? default_size : odd_size);
+	}
+}
+
+/* A fault seldom needs more than two features to meet. */
 static void every_set_of_views_loads_and_every_pair_of_features(void **state)
 {
 	uint64_t random = 1, met[2][2][64] = {0};
@@ -150,6 +169,8 @@ int main(void)
 		cmocka_unit_test(everything_at_once_loads_at_every_extreme_of_size),
 		cmocka_unit_test(each_specialised_program_loads_with_every_set_of_its_features),
 		cmocka_unit_test(each_feature_loads_alone),
+		cmocka_unit_test(every_set_of_views_loads_with_all_features),
+		cmocka_unit_test(sets_of_views_and_features_load),
 		cmocka_unit_test(every_set_of_views_loads_and_every_pair_of_features),
 	};
 	cmocka_set_test_filter(ONLY);
