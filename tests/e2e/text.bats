@@ -88,6 +88,22 @@ counts() {
 	(($(<kilobytes) < 16000))
 }
 
+@test "memory does not grow with their length, and the heaviest are still found" {
+	awk 'BEGIN { for (i = 0; i < 30000; i++) printf "%4090s%d\n", "", i % 3 ? i % 10000 : i / 3 % 100 }' |
+		command time -f %M -o kilobytes "$WEIR" count -n 100 --json |
+		holds '(.keys | map(.key | .[4090:] | tonumber) | sort) == [range(100)] and
+			all(.keys[]; .packets_at_least <= 102 and .packets >= 102)'
+	(($(<kilobytes) < 16000))
+}
+
+@test "keys of each length up to 20 bytes stay apart, with or without a NUL at the end" {
+	for length in {1..20}; do
+		for ((i = 0; i < length; i++)); do printf "%${length}s\n%${length}s\0\n" x x; done
+	done | weir count -n 100 --json |
+		holds '(.keys | length) == 40 and all(.keys[]; .packets == .packets_at_least and
+			.packets == (.key | rtrimstr("\\x00") | length))'
+}
+
 @test "snapshots of text merge across seeds, with their top keys and their distinct count" {
 	{ seq 1 20000; yes hot | head -500; } | weir count --seed 1 --save a.weir
 	{ seq 10001 30000; yes hot | head -700; } | weir count --seed 2 --width 512 --save b.weir

@@ -40,7 +40,7 @@ int weir_lines_open(struct weir_lines *lines, const char *path)
 	*lines = (struct weir_lines){.name = weir_input_name(path), .fd = weir_file_open(path)};
 	WEIR_TRY(lines->fd);
 	lines->file = weir_must(gzdopen(lines->fd, "rb"));
-	lines->next = lines->end = lines->buffer = weir_calloc(BUFFER_SIZE + 1, 1);
+	lines->next = lines->end = lines->buffer = weir_calloc(BUFFER_SIZE + WEIR_LINE_SLACK, 1);
 	WEIR_TRY(refill(lines));
 	if (starts_with(lines, "\xff\xfe") || starts_with(lines, "\xfe\xff"))
 		return weir_bad_input("%s is UTF-16; save it as UTF-8, or pipe it through iconv -f UTF-16",

@@ -7,6 +7,8 @@
 #include <zlib.h>
 
 #define WEIR_LONGEST_LINE 65536
+/* This many bytes after a line may be read. */
+#define WEIR_LINE_SLACK 16
 
 struct weir_lines {
 	gzFile file;

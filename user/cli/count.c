@@ -8,11 +8,12 @@
 #include "cli/columns.h"
 #include "cli/commands.h"
 #include "cli/print.h"
-#include "sketch/counter.h"
+#include "sketch/hopper.h"
 #include "sketch/store.h"
 
-#define BATCH_SIZE 128
 #define BATCHES_A_PROGRESS_UPDATE 128
+
+_Static_assert(WEIR_LINE_SLACK >= WEIR_HOPPER_READS, "the hopper reads past a short key");
 
 struct counting {
 	struct weir_columns_wanted columns;
@@ -51,39 +52,38 @@ static const struct argp counting_options = {
 };
 
 /* Counts this line, and up to a batch of those that are in the buffer after it. */
-static int count_batch(struct counting *counting, struct weir_counter *counter, struct weir_lines *lines,
+static int count_batch(struct counting *counting, struct weir_hopper *hopper, struct weir_lines *lines,
 		       char *bytes, size_t length)
 {
-	bool split = counting->columns.key || counting->columns.weight;
-	struct weir_entry batch[BATCH_SIZE];
-	size_t count = 0;
+	bool weighted = counting->columns.weight, split = counting->columns.key || weighted;
 	int more = 1;
 
-	for (; more > 0; more = count < BATCH_SIZE ? weir_lines_next_buffered(lines, &bytes, &length) : 0) {
+	for (size_t count = 1; more > 0;
+	     more = count++ < WEIR_HOPPER_BATCH ? weir_lines_next_buffered(lines, &bytes, &length) : 0) {
 		struct weir_counts counts = {1, length + 1};
-		int made = 0;
+		int error = 0;
 
 		if (split && length) {
 			struct weir_slice key = {bytes, length};
 			uint64_t weight = 1;
 
-			made = weir_pick_columns(&counting->columns, &key, &weight);
+			error = weir_pick_columns(&counting->columns, &key, &weight);
 			bytes = key.bytes;
-			length = made ? 0 : key.length;
+			length = error ? 0 : key.length;
 			counts.packets = weight;
 			counting->keyless += !length;
 		}
+		/* A weight may overflow the total, and must do so at its own line. */
 		if (length)
-			made = weir_counter_prepare(counter, bytes, length, counts, &batch[count]);
-		if (made < 0)
-			return weir_lines_blame(lines, made);
-		count += made;
+			error = weighted ? weir_hopper_add(hopper, bytes, length, counts)
+					 : weir_hopper_add_one(hopper, bytes, length, counts.bytes);
+		if (error < 0)
+			return weir_lines_blame(lines, error);
 	}
-	weir_counter_commit(counter, batch, count);
-	return more;
+	return more < 0 ? more : weir_hopper_commit(hopper);
 }
 
-static int count_file(struct counting *counting, struct weir_counter *counter, const char *path)
+static int count_file(struct counting *counting, struct weir_hopper *hopper, const char *path)
 {
 	WEIR_CLEANUP(weir_lines_close) struct weir_lines lines = {0};
 	WEIR_CLEANUP(weir_progress_end) struct weir_progress progress = {0};
@@ -96,11 +96,24 @@ static int count_file(struct counting *counting, struct weir_counter *counter, c
 		WEIR_TRY(weir_lines_next(&lines, &line.bytes, &line.length));
 	for (uint64_t batches = 1; (more = weir_lines_next(&lines, &line.bytes, &line.length)) > 0;
 	     batches++) {
-		WEIR_TRY(count_batch(counting, counter, &lines, line.bytes, line.length));
+		WEIR_TRY(count_batch(counting, hopper, &lines, line.bytes, line.length));
 		if (batches % BATCHES_A_PROGRESS_UPDATE == 0)
 			weir_progress_update(&progress, weir_lines_offset(&lines));
 	}
 	return more;
+}
+
+static int count_files(struct counting *counting, struct weir_counter *counter,
+		       const struct weir_words *files)
+{
+	WEIR_AUTO_FREE struct weir_hopper *hopper =
+		weir_must(aligned_alloc(_Alignof(struct weir_hopper), sizeof(*hopper)));
+
+	memset(hopper, 0, sizeof(*hopper));
+	hopper->counter = counter;
+	WEIR_EACH(file, files)
+		WEIR_TRY(count_file(counting, hopper, *file));
+	return weir_hopper_drain(hopper);
 }
 
 static size_t keys_to_rank(const struct weir_ranking *ranking)
@@ -155,8 +168,7 @@ int weir_command_count(const struct weir_command_line *line)
 	struct weir_syntax syntax = {
 		"[FILE...]",
 		"Without a file, this reads stdin. A file may be gzipped. Empty lines are skipped. A key is "
-		"any "
-		"bytes, up to 4096.",
+		"any bytes, up to 4096.",
 		{{&weir_column_options, &counting.columns},
 		 {&weir_ranking_options, &counting.ranking},
 		 {&weir_size_options, &counting.wishes},
@@ -168,8 +180,7 @@ int weir_command_count(const struct weir_command_line *line)
 	if (!files.count)
 		files = (struct weir_words){&standard_input, 1};
 	WEIR_TRY(start_counter(&counting, &counter));
-	WEIR_EACH(file, &files)
-		WEIR_TRY(count_file(&counting, &counter, *file));
+	WEIR_TRY(count_files(&counting, &counter, &files));
 	return report_counts(&counting, &counter,
 			     files.count == 1 ? weir_input_name(basename(files.items[0])) : "text");
 }

@@ -3,6 +3,9 @@
 #include <sys/mman.h>
 
 #define FEWEST_SHELVES 2
+/* Texts have room for this many of the longest keys: for each key to rank, and at the least. */
+#define TEXTS_A_RANK 16
+#define FEWEST_TEXTS 1536
 #define PREFETCH_DISTANCE 4
 #define TAG_LANES 0x0001000100010001ULL
 
@@ -13,6 +16,8 @@ int weir_counter_init(struct weir_counter *counter, const struct weir_shape *sha
 		(struct weir_counter){.secret = weir_secret_of(shape->seed), .shelf_count = FEWEST_SHELVES};
 	while (counter->shelf_count * WEIR_BUCKETS < weir_min(top, WEIR_MOST_TOP_KEYS))
 		counter->shelf_count *= 2;
+	counter->text_room =
+		weir_max(weir_min(top, WEIR_MOST_TOP_KEYS) * TEXTS_A_RANK, FEWEST_TEXTS) * WEIR_LONGEST_TEXT;
 	WEIR_TRY(weir_tally_init(&counter->matrix, shape));
 	counter->matrix.conservative = conservative;
 	counter->matrix.room = counter->shelf_count * (WEIR_SLOTS + WEIR_ARCHIVE_WAYS);
@@ -80,7 +85,7 @@ void weir_shelf_seat(struct weir_shelf *shelf, uint64_t seat, const struct weir_
 }
 
 /* The lobby's key takes a seat, with all that is known to be its own. */
-static void admit(const struct weir_counter *counter, uint64_t seat, const struct weir_entry *entry,
+static void admit(struct weir_counter *counter, uint64_t seat, const struct weir_entry *entry,
 		  struct weir_text *text, uint64_t evidence)
 {
 	struct weir_shelf *shelf = weir_counter_shelf(counter, &entry->key);
@@ -105,10 +110,13 @@ static void admit(const struct weir_counter *counter, uint64_t seat, const struc
 	struct weir_text **old = &shelf->seated[home][seat];
 	int way = *old ? find_archived(shelf, home, &leaver.key) : -1;
 
-	free(way < 0 ? *old : shelf->archived[home][way]);
+	weir_counter_free_text(counter, way < 0 ? old : &shelf->archived[home][way]);
 	if (way >= 0)
 		shelf->archived[home][way] = *old;
 	*old = text;
+	counter->text_bytes += text->length;
+	if (counter->text_bytes > counter->text_room)
+		weir_counter_prune(counter);
 }
 
 static bool outweighs(const struct weir_poll *poll, uint64_t evidence)
@@ -116,8 +124,8 @@ static bool outweighs(const struct weir_poll *poll, uint64_t evidence)
 	return weir_max(evidence, poll->votes[0] / WEIR_OUTVOTE_FACTOR) > poll->due;
 }
 
-static __attribute__((noinline)) void contest(const struct weir_counter *counter,
-					      const struct weir_entry *entry, uint64_t evidence)
+static __attribute__((noinline)) void contest(struct weir_counter *counter, const struct weir_entry *entry,
+					      uint64_t evidence)
 {
 	struct weir_poll *poll =
 		&weir_counter_shelf(counter, &entry->key)->polls[weir_bucket_of(entry->hash)];
@@ -182,7 +190,7 @@ WEIR_INLINE uint64_t add_to_cells(const struct weir_tally *matrix, uint64_t hash
 
 	if (matrix->conservative)
 		return raise_cells(matrix, hash, counts);
-	if (shape->width_bits == WEIR_DEFAULT_WIDTH_BITS && shape->depth == WEIR_DEFAULT_DEPTH)
+	if (weir_shape_is_default(shape))
 		return add_to_rows(matrix, WEIR_DEFAULT_WIDTH_BITS, WEIR_DEFAULT_DEPTH, hash, counts);
 	return add_to_rows(matrix, shape->width_bits, shape->depth, hash, counts);
 }

@@ -41,6 +41,7 @@ struct weir_counter {
 	struct weir_shelf *shelves;
 	size_t shelf_count; /* A power of two. */
 	struct weir_distinct distinct;
+	size_t text_bytes, text_room;
 };
 
 static inline size_t weir_tally_ranks(const struct weir_tally *tally)
@@ -97,6 +98,11 @@ int weir_counter_add(struct weir_counter *counter, const void *bytes, size_t len
 		     struct weir_counts counts);
 /* For a counter without bytes that is not conservative. The key must have been added that often. */
 int weir_counter_remove(struct weir_counter *counter, const struct weir_key *key, uint64_t count);
+
+/* Frees a text of the counter's, if there is one. */
+void weir_counter_free_text(struct weir_counter *counter, struct weir_text **text);
+/* Forgets the lightest keys, until the texts take three quarters of their room. */
+void weir_counter_prune(struct weir_counter *counter);
 
 struct weir_candidate weir_counter_bounds(const struct weir_counter *counter, const struct weir_key *key);
 

@@ -109,6 +109,7 @@ int weir_counter_restore(struct weir_counter *counter, const struct weir_tally *
 		*text = weir_text_new(sorted[i].text->bytes, sorted[i].text->length);
 		if (!*text)
 			return weir_out_of_memory();
+		counter->text_bytes += (*text)->length;
 	}
 	for (size_t i = 0; i < counter->shelf_count; i++)
 		for (size_t home = 0; home < WEIR_BUCKETS; home++)
