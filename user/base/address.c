@@ -105,16 +105,23 @@ struct weir_label weir_format_address(const struct weir_key *address)
 {
 	uint64_t halves[2] = {htobe64(address->high), htobe64(address->low)};
 	struct weir_label label;
+	char *out = label.text;
 
-	inet_ntop(address->family == WEIR_IPV4 ? AF_INET : AF_INET6, halves, label.text, sizeof(label.text));
+	if (address->family == WEIR_IPV6) {
+		inet_ntop(AF_INET6, halves, label.text, sizeof(label.text));
+		return label;
+	}
+	for (int shift = 56; shift >= 32; shift -= 8) {
+		out = weir_write_decimal(out, (uint8_t)(address->high >> shift));
+		*out++ = shift > 32 ? '.' : '\0';
+	}
 	return label;
 }
 
 struct weir_label weir_format_prefix(const struct weir_prefix *prefix)
 {
 	struct weir_label label = weir_format_address(&prefix->address);
-	size_t used = strlen(label.text);
 
-	snprintf(label.text + used, sizeof(label.text) - used, "/%u", prefix->length);
+	weir_write_decimal(stpcpy(strchr(label.text, '\0'), "/"), prefix->length);
 	return label;
 }

@@ -39,6 +39,10 @@ char *weir_escape(const char *bytes, size_t length, enum weir_audience audience,
 	char *out = escaped;
 
 	for (size_t at = 0; at < length;) {
+		if (bytes[at] >= ' ' && bytes[at] <= '~') {
+			*out++ = bytes[at++];
+			continue;
+		}
 		uint32_t character = 0;
 		size_t size = decode((const uint8_t *)bytes + at, length - at, &character);
 
@@ -52,6 +56,18 @@ char *weir_escape(const char *bytes, size_t length, enum weir_audience audience,
 	}
 	*out = '\0';
 	return escaped;
+}
+
+char *weir_write_decimal(char *out, uint64_t number)
+{
+	char *end = out + 1;
+
+	for (uint64_t rest = number; rest >= 10; rest /= 10)
+		end++;
+	*end = '\0';
+	for (char *digit = end; digit-- > out; number /= 10)
+		*digit = (char)('0' + number % 10);
+	return end;
 }
 
 char *weir_trim(char *text)

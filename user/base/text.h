@@ -28,3 +28,6 @@ int weir_find_name(const char *const *names, size_t count, const char *text);
 /* Reads names joined by commas into a set, in which bit n stands for names[n]. */
 bool weir_scan_names(const char *const *names, size_t count, const char *text, uint32_t *set);
 struct weir_label weir_join_names(const char *const *names, size_t count, uint32_t set);
+
+/* Writes up to 20 digits and a NUL, and returns the place of that. For where printf() is too slow. */
+char *weir_write_decimal(char *out, uint64_t number);

@@ -137,7 +137,7 @@ struct weir_label weir_format_count(uint64_t count)
 {
 	struct weir_label label = {0};
 	char digits[24], *out = label.text;
-	int length = snprintf(digits, sizeof(digits), "%" PRIu64, count);
+	int length = (int)(weir_write_decimal(digits, count) - digits);
 
 	for (int i = 0; i < length; i++) {
 		if (i && (length - i) % 3 == 0)

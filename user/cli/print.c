@@ -1,6 +1,5 @@
 #include "cli/print.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -11,7 +10,9 @@
 static void print_key_json(const struct weir_report *report, const struct weir_estimate *estimate)
 {
 	if (!estimate->text) {
-		printf("\"%s\"", weir_format_key(&estimate->key, report->view, report->net_lengths).text);
+		putchar('"');
+		fputs(weir_format_key(&estimate->key, report->view, report->net_lengths).text, stdout);
+		putchar('"');
 		return;
 	}
 	char escaped[WEIR_ESCAPED_SIZE(WEIR_LONGEST_TEXT)];
@@ -19,6 +20,20 @@ static void print_key_json(const struct weir_report *report, const struct weir_e
 		weir_escape(estimate->text->bytes, estimate->text->length, WEIR_FOR_JSON, escaped)));
 
 	fputs(quoted, stdout);
+}
+
+static void print_counts_json(const struct weir_estimate *estimate)
+{
+	char text[256], *out = text;
+
+	out = weir_write_decimal(stpcpy(out, ", \"packets\": "), estimate->at_most.packets);
+	out = weir_write_decimal(stpcpy(out, ", \"packets_at_least\": "), estimate->at_least.packets);
+	out = weir_write_decimal(stpcpy(out, ", \"packets_likely\": "), estimate->likely.packets);
+	out = weir_write_decimal(stpcpy(out, ", \"bytes\": "), estimate->at_most.bytes);
+	out = weir_write_decimal(stpcpy(out, ", \"bytes_at_least\": "), estimate->at_least.bytes);
+	out = weir_write_decimal(stpcpy(out, ", \"bytes_likely\": "), estimate->likely.bytes);
+	*out++ = '}';
+	fwrite(text, 1, out - text, stdout);
 }
 
 void weir_print_report_json(const struct weir_report *report, json_t *more)
@@ -40,11 +55,7 @@ void weir_print_report_json(const struct weir_report *report, json_t *more)
 	WEIR_EACH(estimate, report) {
 		fputs(estimate == report->items ? "{\"key\": " : ", {\"key\": ", stdout);
 		print_key_json(report, estimate);
-		printf(", \"packets\": %" PRIu64 ", \"packets_at_least\": %" PRIu64
-		       ", \"packets_likely\": %" PRIu64 ", \"bytes\": %" PRIu64
-		       ", \"bytes_at_least\": %" PRIu64 ", \"bytes_likely\": %" PRIu64 "}",
-		       estimate->at_most.packets, estimate->at_least.packets, estimate->likely.packets,
-		       estimate->at_most.bytes, estimate->at_least.bytes, estimate->likely.bytes);
+		print_counts_json(estimate);
 	}
 	puts("]}");
 }

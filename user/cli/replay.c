@@ -118,7 +118,7 @@ static void add_trigger(struct weir_table *table, const struct weir_event *event
 {
 	const struct weir_conviction *conviction = event->conviction;
 
-	if (!table->cells.count)
+	if (!table->cells.size)
 		weir_table_add_headings(table, "TRIGGERED\tKEY\tLIMIT");
 	weir_table_add(table, weir_format_time(event->time).text);
 	weir_table_addf(table, "%s %s", weir_view_name(conviction->view),

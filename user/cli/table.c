@@ -7,8 +7,10 @@
 
 static void add_bytes(struct weir_table *table, const char *bytes, size_t length)
 {
-	*WEIR_PUSH(&table->cells) =
-		weir_escape(bytes, length, WEIR_FOR_TERMINAL, weir_calloc(WEIR_ESCAPED_SIZE(length), 1));
+	char *cell = weir_must(weir_put_space(&table->cells, WEIR_ESCAPED_SIZE(length)));
+
+	table->cells.size -=
+		WEIR_ESCAPED_SIZE(length) - 1 - strlen(weir_escape(bytes, length, WEIR_FOR_TERMINAL, cell));
 }
 
 void weir_table_add(struct weir_table *table, const char *text)
@@ -51,28 +53,27 @@ void weir_table_print(struct weir_table *table)
 {
 	size_t columns = strlen(table->alignments);
 	WEIR_AUTO_FREE int *widths = weir_calloc(columns, sizeof(*widths));
+	const char *first = (const char *)table->cells.bytes, *end = first ? first + table->cells.size : NULL;
+	size_t column = 0;
 	int owed = 0; /* Spaces are put off, so that no line ends in them. */
 
-	for (size_t i = 0; i < table->cells.count; i++)
-		if (characters_in(table->cells.items[i]) > widths[i % columns])
-			widths[i % columns] = characters_in(table->cells.items[i]);
-	for (size_t i = 0; i < table->cells.count; i++) {
-		char *cell = table->cells.items[i];
-		int padding = widths[i % columns] - characters_in(cell);
-		bool right = table->alignments[i % columns] == 'r';
+	for (const char *cell = first; cell != end; cell += strlen(cell) + 1, column = (column + 1) % columns)
+		widths[column] = (int)weir_max(widths[column], characters_in(cell));
+	column = 0;
+	for (const char *cell = first; cell != end;
+	     cell += strlen(cell) + 1, column = (column + 1) % columns) {
+		int padding = widths[column] - characters_in(cell);
+		bool right = table->alignments[column] == 'r';
 
-		owed += right ? padding : 0;
-		if (*cell) {
-			printf("%*s%s", owed, "", cell);
-			owed = 0;
-		}
+		for (owed += right ? padding : 0; *cell && owed; owed--)
+			putchar_unlocked(' ');
+		fputs(cell, stdout);
 		owed += 2 + (right ? 0 : padding);
-		if (i % columns == columns - 1) {
+		if (column == columns - 1) {
 			putchar('\n');
 			owed = 0;
 		}
-		free(cell);
 	}
-	free(table->cells.items);
+	weir_writer_free(&table->cells);
 	*table = (struct weir_table){0};
 }

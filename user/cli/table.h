@@ -1,12 +1,13 @@
 /* Aligned columns for people. Every cell is escaped for a terminal. */
 #pragma once
 
+#include "base/codec.h"
 #include "base/error.h"
 #include "base/memory.h"
 
 struct weir_table {
-	const char *alignments; /* An 'l' or an 'r' for each column. */
-	WEIR_VECTOR(char *) cells;
+	const char *alignments;	  /* An 'l' or an 'r' for each column. */
+	struct weir_writer cells; /* Each ends in a NUL. */
 };
 
 /* Cells fill the rows from left to right. */
