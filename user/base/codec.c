@@ -44,10 +44,17 @@ void weir_put_number(struct weir_writer *writer, uint64_t number)
 	writer->size = out - writer->bytes;
 }
 
+void weir_put_u64s(struct weir_writer *writer, const uint64_t *numbers, size_t count)
+{
+	uint8_t *space = weir_put_space(writer, count * sizeof(*numbers));
+
+	for (size_t i = 0; space && i < count; i++)
+		memcpy(space + i * sizeof(*numbers), &(uint64_t){htole64(numbers[i])}, sizeof(*numbers));
+}
+
 void weir_put_u64(struct weir_writer *writer, uint64_t number)
 {
-	number = htole64(number);
-	weir_put_bytes(writer, &number, sizeof(number));
+	weir_put_u64s(writer, &number, 1);
 }
 
 void weir_put_string(struct weir_writer *writer, const char *text)
@@ -89,33 +96,47 @@ const uint8_t *weir_get_bytes(struct weir_reader *reader, size_t size)
 	return reader->bytes - size;
 }
 
-uint64_t weir_get_number(struct weir_reader *reader, uint64_t most)
+/* Inlined into the readers of counts and keys, which a snapshot is made of. */
+inline uint64_t weir_get_number(struct weir_reader *reader, uint64_t most)
 {
+	size_t longest = reader->failed ? 0 : weir_min(reader->left, LONGEST_NUMBER);
 	uint64_t number = 0;
 
-	for (int shift = 0; shift < 64; shift += 7) {
-		const uint8_t *byte = weir_get_bytes(reader, 1);
+	for (size_t i = 0; i < longest; i++) {
+		uint8_t byte = reader->bytes[i];
 
-		if (!byte || (shift == 63 && *byte > 1))
+		number |= (uint64_t)(byte & 0x7f) << 7 * i;
+		if (byte >= 0x80)
+			continue;
+		if (number > most || (i == LONGEST_NUMBER - 1 && byte > 1))
 			break;
-		number |= (uint64_t)(*byte & 0x7f) << shift;
-		if (number > most)
-			break;
-		if (*byte < 0x80)
-			return number;
+		reader->bytes += i + 1;
+		reader->left -= i + 1;
+		return number;
 	}
 	reader->failed = true;
 	return 0;
 }
 
+void weir_get_u64s(struct weir_reader *reader, uint64_t *numbers, size_t count)
+{
+	const uint8_t *bytes = weir_get_bytes(reader, count * sizeof(*numbers));
+
+	for (size_t i = 0; i < count; i++) {
+		uint64_t number = 0;
+
+		if (bytes)
+			memcpy(&number, bytes + i * sizeof(number), sizeof(number));
+		numbers[i] = le64toh(number);
+	}
+}
+
 uint64_t weir_get_u64(struct weir_reader *reader)
 {
-	const uint8_t *bytes = weir_get_bytes(reader, sizeof(uint64_t));
-	uint64_t number = 0;
+	uint64_t number;
 
-	if (bytes)
-		memcpy(&number, bytes, sizeof(number));
-	return le64toh(number);
+	weir_get_u64s(reader, &number, 1);
+	return number;
 }
 
 char *weir_get_string(struct weir_reader *reader, size_t longest)

@@ -18,6 +18,7 @@ void weir_put_bytes(struct weir_writer *writer, const void *bytes, size_t size);
 /* LEB128: seven bits a byte, the lowest first. */
 void weir_put_number(struct weir_writer *writer, uint64_t number);
 void weir_put_u64(struct weir_writer *writer, uint64_t number);
+void weir_put_u64s(struct weir_writer *writer, const uint64_t *numbers, size_t count);
 /* Its length as a number, then its bytes. NULL is the empty string. */
 void weir_put_string(struct weir_writer *writer, const char *text);
 /* Its family as a number, then its four 32-bit words as numbers, the highest first. */
@@ -34,6 +35,7 @@ struct weir_reader {
 const uint8_t *weir_get_bytes(struct weir_reader *reader, size_t size);
 uint64_t weir_get_number(struct weir_reader *reader, uint64_t most);
 uint64_t weir_get_u64(struct weir_reader *reader);
+void weir_get_u64s(struct weir_reader *reader, uint64_t *numbers, size_t count);
 /* Returns a copy to free, or NULL for the empty string. */
 char *weir_get_string(struct weir_reader *reader, size_t longest);
 struct weir_counts weir_get_counts(struct weir_reader *reader, struct weir_counts most);

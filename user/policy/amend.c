@@ -39,7 +39,7 @@ static int revise(struct weir_book *book, struct weir_plane *plane, const struct
 	bool drops = plane->settings.features & WEIR_CONVICTS_ANY;
 
 	WEIR_TRY(weir_book_load(book, plane));
-	WEIR_TRY(weir_book_settle(book, weir_plane_now(plane)));
+	weir_book_expire(book, weir_plane_now(plane));
 	if (amendment->edit)
 		WEIR_TRY(amendment->edit(book, plane, amendment->state));
 	weir_book_remove(book, is_lasting_guard, NULL);

@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#define PREFIX_LENGTHS 129
+
 static const char *const origin_names[] = {"manual", "file", "auto", "fleet"};
 
 const char *weir_action_name(enum weir_action action)
@@ -97,39 +99,38 @@ static int compare_identity_then_age(const void *first, const void *second)
 }
 
 /* A guard leads, then the strongest action. Within one, the narrowest rule gets to count a drop. */
-static int compare_precedence(const void *first, const void *second)
+static size_t precedence_of(const struct weir_decree *decree)
 {
-	static const int ranks[] = {
+	static const size_t ranks[] = {
 		[WEIR_ACTION_ALLOW] = 1, [WEIR_ACTION_BLOCK] = 2, [WEIR_ACTION_LIMIT] = 3};
-	const struct weir_decree *a = first, *b = second;
 
-	if (a->action != b->action)
-		return ranks[a->action] - ranks[b->action];
-	if (a->selector.source.length != b->selector.source.length)
-		return (int)b->selector.source.length - (int)a->selector.source.length;
-	return weir_decree_compare(a, b);
+	return (ranks[decree->action] + 1) * PREFIX_LENGTHS - 1 - decree->selector.source.length;
 }
 
-static void retire_replaced(struct weir_book *book)
+/* Keeps the order of `sorted` among those of one precedence. */
+static void arrange(struct weir_book *book, struct weir_decree *const *sorted, size_t count)
 {
-	WEIR_AUTO_FREE void **sorted = weir_calloc(book->count, sizeof(*sorted));
+	struct weir_decree *items = weir_calloc(count, sizeof(*items));
+	size_t starts[4 * PREFIX_LENGTHS + 1] = {0};
 
-	for (size_t i = 0; i < book->count; i++)
-		sorted[i] = &book->items[i];
-	qsort(sorted, book->count, sizeof(*sorted), compare_identity_then_age);
-	for (size_t i = 1; i < book->count; i++) {
-		struct weir_decree *older = sorted[i - 1], *newer = sorted[i];
-
-		if (weir_decree_compare(older, newer) == 0) {
-			newer->slot = older->slot;
-			older->expires = 0;
-		}
-	}
+	for (size_t i = 0; i < count; i++)
+		starts[precedence_of(sorted[i]) + 1]++;
+	for (size_t i = 1; i < WEIR_LENGTH(starts); i++)
+		starts[i] += starts[i - 1];
+	for (size_t i = 0; i < count; i++)
+		items[starts[precedence_of(sorted[i])]++] = *sorted[i];
+	free(book->items);
+	*book = (struct weir_book){items, count, count};
 }
 
 static bool has_expired(const struct weir_decree *decree, void *now)
 {
 	return decree->expires <= *(uint64_t *)now;
+}
+
+void weir_book_expire(struct weir_book *book, uint64_t now)
+{
+	weir_book_remove(book, has_expired, &now);
 }
 
 static int check_limits(const struct weir_book *book)
@@ -161,11 +162,21 @@ static int check_limits(const struct weir_book *book)
 
 int weir_book_settle(struct weir_book *book, uint64_t now)
 {
-	weir_book_remove(book, has_expired, &now);
-	retire_replaced(book);
-	weir_book_remove(book, has_expired, &now);
-	if (book->count)
-		qsort(book->items, book->count, sizeof(*book->items), compare_precedence);
+	WEIR_AUTO_FREE struct weir_decree **sorted = weir_calloc(book->count, sizeof(void *));
+	size_t kept = 0;
+
+	weir_book_expire(book, now);
+	for (size_t i = 0; i < book->count; i++)
+		sorted[i] = &book->items[i];
+	qsort(sorted, book->count, sizeof(void *), compare_identity_then_age);
+	for (size_t i = 0; i < book->count; i++) {
+		if (kept && weir_decree_compare(sorted[kept - 1], sorted[i]) == 0) {
+			sorted[i]->slot = sorted[--kept]->slot;
+			weir_decree_free(sorted[kept]);
+		}
+		sorted[kept++] = sorted[i];
+	}
+	arrange(book, sorted, kept);
 	return check_limits(book);
 }
 

@@ -57,6 +57,7 @@ void weir_book_add(struct weir_book *book, const struct weir_decree *decree);
 /* Returns how many decrees went. */
 size_t weir_book_remove(struct weir_book *book, bool (*goes)(const struct weir_decree *decree, void *state),
 			void *state);
+void weir_book_expire(struct weir_book *book, uint64_t now);
 /* Drops what has expired or is replaced, sorts the rest by precedence, and checks the limits above. */
 int weir_book_settle(struct weir_book *book, uint64_t now);
 void weir_book_free(struct weir_book *book);

@@ -18,8 +18,7 @@ static struct weir_prefix get_prefix(struct weir_reader *reader)
 static void put_ranges(struct weir_writer *writer, const struct weir_ranges *ranges)
 {
 	weir_put_number(writer, ranges->ipv4.count);
-	WEIR_EACH(packed, &ranges->ipv4)
-		weir_put_u64(writer, *packed);
+	weir_put_u64s(writer, ranges->ipv4.items, ranges->ipv4.count);
 	weir_put_number(writer, ranges->ipv6.count);
 	WEIR_EACH(range, &ranges->ipv6) {
 		const weir_u128 ends[] = {range->first, range->last};
@@ -52,8 +51,12 @@ static bool is_normalised(const struct weir_ranges *ranges, enum weir_family fam
 
 static void get_ranges(struct weir_reader *reader, struct weir_ranges *ranges)
 {
-	for (size_t left = weir_get_number(reader, WEIR_MOST_LIST_ENTRIES); left && !reader->failed; left--)
-		*WEIR_PUSH(&ranges->ipv4) = weir_get_u64(reader);
+	size_t count =
+		weir_get_number(reader, weir_min(WEIR_MOST_LIST_ENTRIES, reader->left / sizeof(uint64_t)));
+
+	ranges->ipv4.items = weir_calloc(count, sizeof(uint64_t));
+	ranges->ipv4.count = ranges->ipv4.capacity = count;
+	weir_get_u64s(reader, ranges->ipv4.items, count);
 	for (size_t left = weir_get_number(reader, WEIR_MOST_LIST_ENTRIES); left && !reader->failed; left--) {
 		weir_u128 first = get_u128(reader);
 
