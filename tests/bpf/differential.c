@@ -1,4 +1,5 @@
 /* The kernel and the host build of the packet path agree on generated and damaged frames. */
+#include <bpf/bpf.h>
 #include <linux/if_ether.h>
 #include <sched.h>
 #include <string.h>
@@ -16,7 +17,7 @@
 struct variant {
 	struct weir_wishes wishes;
 	size_t rules; /* The first so many. */
-	bool convicts, raw;
+	bool convicts, raw, nearly_full;
 };
 
 #define SOURCE_RULES 6
@@ -61,6 +62,27 @@ static void prepare(struct weir_plane *plane, const struct variant *variant)
 	if (variant->convicts) {
 		convict(plane, "192.0.2.200");
 		convict(plane, "2001:db8:1:2::c8");
+	}
+}
+
+/* Half of the words by their packets, and half by their bytes. */
+static void nearly_fill(struct weir_plane *kernel, struct weir_plane *host)
+{
+	WEIR_AUTO_FREE struct weir_piece *pieces = weir_calloc(kernel->cpus, sizeof(*pieces));
+
+	for (size_t i = 0; i < (size_t)kernel->cpus * WEIR_PIECE_CELLS; i++)
+		pieces[i / WEIR_PIECE_CELLS].words[i % WEIR_PIECE_CELLS] =
+			weir_word_of(i % 2 ? (struct weir_counts){(1 << 27) - 2, 5}
+					   : (struct weir_counts){5, (1ULL << 35) - 200});
+	WEIR_EACH_VIEW(view) {
+		struct weir_piece *own = weir_plane_array(host, WEIR_ARRAY_cms_src + view);
+
+		for (uint32_t index = 0; own && index < host->settings.pieces; index++) {
+			own[index] = *pieces;
+			assert_int_equal(bpf_map_update_elem(kernel->stores[WEIR_ARRAY_cms_src + view].fd,
+							     &index, pieces, 0),
+					 0);
+		}
 	}
 }
 
@@ -137,6 +159,8 @@ static void compare(void **state)
 	plane_on_heap(&host, 1, &variant->wishes);
 	prepare(&kernel, variant);
 	prepare(&host, variant);
+	if (variant->nearly_full)
+		nearly_fill(&kernel, &host);
 	plane_load(&kernel);
 	for (int i = 0; i < FRAMES; i++) {
 		uint32_t length =
@@ -154,6 +178,11 @@ static void compare(void **state)
 	}
 	assert_in_range(drops, variant->rules ? FRAMES / 10 : 0, variant->rules ? FRAMES * 3 / 4 : 0);
 	assert_same_counts(&kernel, &host);
+
+	uint32_t spills = WEIR_PLANE_ARRAY(&host, totals)->spills;
+
+	assert_int_equal(WEIR_PLANE_ARRAY(&kernel, totals)[sched_getcpu()].spills, spills);
+	assert_int_equal(spills > 1000, variant->nearly_full);
 }
 
 #define SAME(name, ...)                                                                                      \
@@ -173,6 +202,10 @@ int main(void)
 		SAME("other networks with rules", {.net_lengths = {19, 77}}, SOURCE_RULES, true),
 		SAME("all views with every kind of rule", {.views = WEIR_ALL_VIEWS}, WEIR_LENGTH(rules),
 		     true),
+		SAME("src and net with every kind of rule", {0}, WEIR_LENGTH(rules), true),
+		SAME("words that spill", {0}, .nearly_full = true),
+		SAME("words that spill, in all views", {.views = WEIR_ALL_VIEWS, .shape = {12, 3}},
+		     .nearly_full = true),
 		SAME("no link header", {.views = WEIR_ALL_VIEWS}, WEIR_LENGTH(rules), .raw = true),
 		SAME("rows that need a second hash", {.views = WEIR_ALL_VIEWS, .shape = {13, 7}},
 		     WEIR_LENGTH(rules)),

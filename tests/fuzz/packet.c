@@ -19,14 +19,15 @@ static bool should_drop(const struct weir_packet *packet)
 		packet->tcp_flags == WEIR_TCP_HIDDEN);
 }
 
-static const struct weir_counts *first_cell(weir_env *env, const struct weir_packet *packet,
-					    enum weir_view view)
+static struct weir_counts first_cell(weir_env *env, const struct weir_packet *packet, enum weir_view view)
 {
 	struct weir_key key = weir_view_key(env, packet, view);
 	struct weir_columns columns =
 		weir_columns_of(weir_hash(&WEIR_SETTINGS(env)->secret, &key), WEIR_DEFAULT_WIDTH_BITS);
+	uint32_t column = weir_columns_next(&columns);
 
-	return &WEIR_VIEW_ENTRY(env, cms, view, 0)->cells[weir_columns_next(&columns)];
+	return weir_cell_value(WEIR_VIEW_ENTRY(env, cms, view, 0)->words[column],
+			       &WEIR_VIEW_ENTRY(env, big, view, 0)->cells[column]);
 }
 
 /* The first byte chooses the link, and the second the MTU and how much of the frame was not captured. */
@@ -51,11 +52,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	bool parsed = weir_plane_parse(&plane, &frame, &packet) == WEIR_PARSED;
 
 	WEIR_EACH_VIEW(view)
-		before[view] = *first_cell(&env, &packet, view);
+		before[view] = first_cell(&env, &packet, view);
 	if (weir_heap_plane_drops(&plane, &frame) != (parsed && should_drop(&packet)))
 		abort();
 	WEIR_EACH_VIEW(view) {
-		struct weir_counts added = weir_counts_since(*first_cell(&env, &packet, view), before[view]);
+		struct weir_counts added = weir_counts_since(first_cell(&env, &packet, view), before[view]);
 
 		if (added.packets != (parsed ? packet.segments : 0) ||
 		    added.bytes != (parsed ? frame.length : 0))
