@@ -135,7 +135,7 @@ void weir_book_expire(struct weir_book *book, uint64_t now)
 
 static int check_limits(const struct weir_book *book)
 {
-	size_t lists = 0, matches = 0, entries = 0;
+	size_t rules = 0, lists = 0, matches = 0, entries = 0;
 
 	WEIR_EACH(decree, book) {
 		if ((decree->comment && strlen(decree->comment) > WEIR_LONGEST_COMMENT) ||
@@ -144,11 +144,12 @@ static int check_limits(const struct weir_book *book)
 					      WEIR_LONGEST_COMMENT);
 		if (decree->name && !*decree->name)
 			return weir_bad_input("a list's name cannot be empty");
+		rules += decree->action != WEIR_ACTION_GUARD;
 		lists += decree->name != NULL;
 		matches += weir_selector_has_match(&decree->selector);
 		entries += decree->ranges.ipv4.count + decree->ranges.ipv6.count;
 	}
-	if (book->count > WEIR_MOST_RULES)
+	if (rules > WEIR_MOST_RULES || book->count > WEIR_MOST_DECREES)
 		return weir_bad_input("that makes more than %d rules; load addresses as a list with --file",
 				      WEIR_MOST_RULES);
 	if (matches > WEIR_MOST_MATCH_RULES)

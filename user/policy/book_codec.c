@@ -135,7 +135,7 @@ static void get_decree(struct weir_reader *reader, uint64_t shift, struct weir_d
 
 int weir_book_decode(struct weir_book *book, uint64_t shift, struct weir_reader *reader)
 {
-	for (size_t left = weir_get_number(reader, WEIR_MOST_RULES); left && !reader->failed; left--)
+	for (size_t left = weir_get_number(reader, WEIR_MOST_DECREES); left && !reader->failed; left--)
 		get_decree(reader, shift, WEIR_PUSH(book));
 	return reader->failed ? weir_fail(EBADMSG, "the stored rules are damaged") : 0;
 }
