@@ -10,27 +10,36 @@ static void print_amount(uint64_t count, const char *noun)
 		printf(", %s %s%s", weir_format_count(count).text, noun, count == 1 ? "" : "s");
 }
 
-/* The maps outlive the attachment while they are open here. */
-static void print_discarded(struct weir_plane *plane)
+struct inventory {
+	bool known;
+	uint64_t rules, lists, automatic, entries, saved;
+};
+
+static struct inventory take_inventory(struct weir_plane *plane)
 {
 	WEIR_CLEANUP(weir_listing_free) struct weir_listing listing = {0};
-	uint64_t rules = 0, lists = 0, automatic = 0, entries = 0, saved = 0;
+	struct inventory held = {plane->stores[WEIR_ARRAY_totals].entries &&
+				 weir_listing_read(&listing, &(struct weir_planes){plane, 1}) == 0};
 
-	printf("%s: detached; discarded the counts", plane->name);
-	if (!plane->stores[WEIR_ARRAY_totals].entries ||
-	    weir_listing_read(&listing, &(struct weir_planes){plane, 1}))
-		fputs(" and any rules", stdout);
 	WEIR_EACH(row, &listing) {
-		++*(row->conviction.expires ? &automatic : row->decree.name ? &lists : &rules);
-		entries += row->decree.entries;
-		saved += weir_decree_is_saved(&row->decree);
+		++*(row->conviction.expires ? &held.automatic : row->decree.name ? &held.lists : &held.rules);
+		held.entries += row->decree.entries;
+		held.saved += weir_decree_is_saved(&row->decree);
 	}
-	print_amount(rules, "rule");
-	print_amount(automatic, "automatic rule");
-	print_amount(lists, "list");
-	if (lists)
-		printf(" (%s %s)", weir_format_count(entries).text, entries == 1 ? "entry" : "entries");
-	puts(saved ? ". Whatever `weir run` has saved stays in its state, and it will restore that" : "");
+	return held;
+}
+
+static void print_discarded(const char *name, const struct inventory *held)
+{
+	printf("%s: detached; discarded the counts%s", name, held->known ? "" : " and any rules");
+	print_amount(held->rules, "rule");
+	print_amount(held->automatic, "automatic rule");
+	print_amount(held->lists, "list");
+	if (held->lists)
+		printf(" (%s %s)", weir_format_count(held->entries).text,
+		       held->entries == 1 ? "entry" : "entries");
+	puts(held->saved ? ". Whatever `weir run` has saved stays in its state, and it will restore that"
+			 : "");
 }
 
 int weir_command_detach(const struct weir_command_line *line)
@@ -55,9 +64,15 @@ int weir_command_detach(const struct weir_command_line *line)
 	if (lock == -ENXIO)
 		return 0;
 	WEIR_TRY(lock);
-	WEIR_EACH(plane, &planes) {
-		WEIR_TRY(weir_plane_detach(plane));
-		print_discarded(plane);
+
+	/* Reading takes memory, and a command that fails for lack of it must have changed nothing. */
+	WEIR_AUTO_FREE struct inventory *held = weir_calloc(planes.count, sizeof(*held));
+
+	for (size_t i = 0; i < planes.count; i++)
+		held[i] = take_inventory(&planes.items[i]);
+	for (size_t i = 0; i < planes.count; i++) {
+		WEIR_TRY(weir_plane_detach(&planes.items[i]));
+		print_discarded(planes.items[i].name, &held[i]);
 	}
 	return 0;
 }
