@@ -47,6 +47,18 @@ int weir_steward_search(struct weir_steward *steward, struct weir_names *names, 
 	return error;
 }
 
+bool weir_steward_clock_stepped(struct weir_steward *steward)
+{
+	uint64_t offset = weir_wall_time() - weir_monotonic_time();
+
+	if (llabs((int64_t)(offset - steward->wall_offset)) < (int64_t)WEIR_SECOND)
+		return false;
+	steward->wall_offset = offset;
+	WEIR_EACH(held, &steward->claims)
+		held->book = 0;
+	return true;
+}
+
 bool weir_steward_guards_changed(struct weir_steward *steward)
 {
 	WEIR_CLEANUP(weir_book_free) struct weir_book found = {0};

@@ -28,12 +28,17 @@ static struct weir_names copy_names(struct weir_reporter *reporter, const struct
 }
 
 /* Afresh each time, so that they are never stale. One that has just gone is left out. */
-static void open_planes(struct weir_reporter *reporter, struct weir_planes *planes)
+static int open_planes(struct weir_reporter *reporter, struct weir_planes *planes)
 {
 	WEIR_CLEANUP(weir_names_free) struct weir_names names = copy_names(reporter, &reporter->held);
 
-	WEIR_EACH(name, &names)
-		weir_planes_open_one(planes, *name, WEIR_OPEN_ATTACHED);
+	WEIR_EACH(name, &names) {
+		int error = weir_planes_open_one(planes, *name, WEIR_OPEN_ATTACHED);
+
+		if (weir_is_shortage(error))
+			return error;
+	}
+	return 0;
 }
 
 static void sample(struct weir_reporter *reporter)
@@ -41,8 +46,7 @@ static void sample(struct weir_reporter *reporter)
 	WEIR_CLEANUP(weir_planes_close) struct weir_planes planes = {0};
 	uint64_t started = thread_time();
 
-	open_planes(reporter, &planes);
-	if (weir_history_sample(&reporter->history, &planes))
+	if (open_planes(reporter, &planes) == 0 && weir_history_sample(&reporter->history, &planes))
 		weir_note("the history starts over: %s", weir_error_message());
 	reporter->cost = thread_time() - started;
 	reporter->sampled = weir_monotonic_time();
@@ -97,7 +101,7 @@ static int render(void *state, struct evbuffer *page)
 	WEIR_CLEANUP(weir_planes_close) struct weir_planes planes = {0};
 	struct weir_exposition out = {page};
 
-	open_planes(reporter, &planes);
+	WEIR_TRY(open_planes(reporter, &planes));
 	weir_metrics_of_run(&out, reporter->vitals);
 	WEIR_TRY(weir_metrics_of_traffic(&out, &watched, &planes));
 	WEIR_TRY(weir_metrics_of_rules(&out, &reporter->cache, &planes));

@@ -9,7 +9,8 @@
 #include "policy/guards.h"
 #include "policy/warden.h"
 
-#define RETRY_PERIOD (5 * WEIR_SECOND)
+#define FIRST_RETRY (100 * WEIR_MILLISECOND)
+#define LONGEST_RETRY (5 * WEIR_SECOND)
 
 struct arrival {
 	bool configures;	 /* The plane gets the configured rules. */
@@ -25,6 +26,14 @@ struct round {
 	WEIR_VECTOR(struct arrival) arrivals; /* One a plane. */
 	bool amends;
 };
+
+void weir_steward_retry_later(struct weir_steward *steward)
+{
+	if (steward->retry_at != WEIR_NEVER)
+		return;
+	steward->retry_delay = weir_min(weir_max(2 * steward->retry_delay, FIRST_RETRY), LONGEST_RETRY);
+	steward->retry_at = weir_monotonic_time() + steward->retry_delay;
+}
 
 static void round_free(struct round *round)
 {
@@ -115,10 +124,11 @@ static int admit_all(struct round *round, const struct weir_names *names)
 
 		if (!error)
 			continue;
-		if (!may_wait && round->occasion != WEIR_FOLLOWING)
+		/* A round that fails leaves the limits with the planes that they have. */
+		if (weir_is_shortage(error) || (!may_wait && round->occasion != WEIR_FOLLOWING))
 			return error;
 		if (!may_wait)
-			round->steward->retry_at = weir_monotonic_time() + RETRY_PERIOD;
+			weir_steward_retry_later(round->steward);
 		if (!weir_names_contain(&reported, *name))
 			weir_note("not watching %s for now: %s", *name, weir_error_message());
 		*WEIR_PUSH(&round->steward->absent) = weir_strdup(*name);
@@ -177,6 +187,8 @@ int weir_steward_set_up(struct weir_steward *steward, const struct weir_run_sett
 			      .amends = occasion != WEIR_FOLLOWING || steward->guards_pending};
 
 	steward->guards_pending = false;
+	if (steward->retry_at == WEIR_NEVER)
+		steward->retry_delay = 0;
 	steward->retry_at = WEIR_NEVER;
 	weir_steward_release_claims(steward);
 
@@ -190,7 +202,7 @@ int weir_steward_set_up(struct weir_steward *steward, const struct weir_run_sett
 	}
 	weir_steward_release_claims(steward);
 	if (error) {
-		steward->retry_at = weir_monotonic_time() + RETRY_PERIOD;
+		weir_steward_retry_later(steward);
 		/* What this round has found was not installed. */
 		weir_book_free(&steward->guards);
 	}

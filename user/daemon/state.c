@@ -109,20 +109,29 @@ static int load(const char *path, struct weir_writer *body)
 {
 	int version = weir_sealed_load(&weir_state_format, path, body);
 
-	if (version < 0 && version != -ENOENT)
+	if (version < 0 && version != -ENOENT && !weir_is_shortage(version))
 		weir_error_context("weir will not overwrite this state; mend it or move it away");
 	return version;
+}
+
+/* A host without a battery may boot with its clock years behind, which must not lengthen a rule. */
+static uint64_t earliest_now(const char *path)
+{
+	struct stat status;
+
+	return weir_max(weir_wall_time(), stat(path, &status) ? 0 : status.st_mtime * WEIR_SECOND);
 }
 
 int weir_state_recall(struct weir_state *state, const struct weir_plane *plane, struct weir_saved *saved)
 {
 	struct path path = path_of(state, plane->name);
 	struct weir_state_file file;
-	int error = copy_unwritten(state, plane->name, &file) ? 0 : load(path.text, &file.body);
+	bool unwritten = copy_unwritten(state, plane->name, &file);
+	int error = unwritten ? 0 : load(path.text, &file.body);
 
 	if (error >= 0)
-		error = weir_saved_decode(&file.body, path.text, weir_plane_now(plane), weir_wall_time(),
-					  saved);
+		error = weir_saved_decode(&file.body, path.text, weir_plane_now(plane),
+					  unwritten ? weir_wall_time() : earliest_now(path.text), saved);
 	weir_writer_free(&file.body);
 	return error == -ENOENT ? 0 : error;
 }

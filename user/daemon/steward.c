@@ -34,14 +34,17 @@ void weir_handover_free(struct weir_handover *handover)
 	*handover = (struct weir_handover){0};
 }
 
-/* The receiver must not wait for a mapping, and has no use for the compiled rules. */
-static void open_for_receiver(const struct weir_names *held, struct weir_planes *planes)
+/* The receiver must not wait for a mapping, and has no use for the matrices or the compiled rules. */
+static void open_for_receiver(struct weir_steward *steward, const struct weir_names *held,
+			      struct weir_planes *planes)
 {
 	WEIR_EACH(name, held)
-		weir_planes_open_one(planes, *name, WEIR_OPEN_ATTACHED);
+		if (weir_planes_open_one(planes, *name, WEIR_OPEN_ATTACHED))
+			weir_steward_retry_later(steward);
 	WEIR_EACH(plane, planes)
 		for (enum weir_array array = WEIR_ARRAY_top_src; array <= WEIR_ARRAY_regulars; array++)
-			weir_plane_array(plane, array);
+			if (array < WEIR_ARRAY_big_src || array >= WEIR_ARRAY_totals)
+				weir_plane_array(plane, array);
 }
 
 static int do_round(struct weir_steward *steward, const struct weir_run_settings *settings,
@@ -62,7 +65,7 @@ static int do_round(struct weir_steward *steward, const struct weir_run_settings
 	/* Or else a detach right after this round's attach would look like no change at all. */
 	if (steward->fingerprint != weir_steward_fingerprint(names))
 		steward->fingerprint = 0;
-	open_for_receiver(&held, &handover->planes);
+	open_for_receiver(steward, &held, &handover->planes);
 	handover->watched = weir_names_copy(names);
 	return 0;
 }
@@ -140,6 +143,8 @@ static void follow(evutil_socket_t unused, short what, void *state)
 	    weir_steward_search(steward, &steward->watched, false))
 		weir_complain(&steward->complaint, "cannot look for interfaces");
 	steward->guards_pending |= weir_steward_guards_changed(steward);
+	if (weir_steward_clock_stepped(steward))
+		steward->retry_at = 0;
 	if (steward->proposed || steward->guards_pending || steward->retry_at <= weir_monotonic_time() ||
 	    steward->fingerprint != weir_steward_fingerprint(&steward->watched))
 		catch_up(steward);
@@ -160,6 +165,7 @@ int weir_steward_begin(struct weir_steward *steward, struct weir_run_settings *s
 						       weir_names_copy(&settings->files)};
 	settings->rules = (struct weir_book){0};
 	steward->watched = weir_names_copy(&settings->interfaces);
+	weir_steward_clock_stepped(steward);
 	/* A misspelt name is reported as such, also to a user who may not take the lock. */
 	WEIR_EACH(name, &steward->watched)
 		WEIR_TRY(settings->patient ? 0 : weir_netdev_find(*name, &netdev));
@@ -204,8 +210,11 @@ void weir_steward_stop(struct weir_steward *steward)
 	WEIR_CLEANUP(weir_planes_close) struct weir_planes planes = {0};
 
 	weir_worker_stop(&steward->worker);
-	WEIR_EACH(name, &steward->watched)
-		weir_planes_open_one(&planes, *name, WEIR_OPEN_ATTACHED);
+	weir_steward_clock_stepped(steward);
+	for (size_t i = 0; steward->claims.count && i < steward->watched.count; i++)
+		if (weir_is_shortage(
+			    weir_planes_open_one(&planes, steward->watched.items[i], WEIR_OPEN_ATTACHED)))
+			weir_complain(&steward->complaint, "cannot save the rules");
 	WEIR_EACH(plane, &planes) {
 		const struct weir_claim *held = weir_steward_claim_of(steward, plane->ifindex);
 

@@ -45,6 +45,8 @@ struct weir_steward {
 	struct weir_book guards;
 	struct weir_plane clock; /* Without arrays. It has no backend before the first plane is opened. */
 	uint64_t fingerprint, retry_at, next_guard_check, next_search;
+	uint64_t retry_delay; /* It doubles with each failure in a row. */
+	uint64_t wall_offset; /* From the monotonic clock, when the rules were last saved. */
 	bool guards_pending;
 	char *complaint;
 };
@@ -69,6 +71,7 @@ void weir_handover_free(struct weir_handover *handover);
 int weir_steward_set_up(struct weir_steward *steward, const struct weir_run_settings *settings,
 			const struct weir_names *names, enum weir_occasion occasion, struct weir_names *held,
 			json_t *events);
+void weir_steward_retry_later(struct weir_steward *steward);
 /* Takes the configured rules off an interface, and lets go of it. */
 int weir_steward_give_up(struct weir_steward *steward, const char *name);
 struct weir_claim *weir_steward_claim_of(const struct weir_steward *steward, int ifindex);
@@ -80,6 +83,8 @@ uint64_t weir_steward_fingerprint(const struct weir_names *names);
 /* Adds the interfaces that weir is attached to. Unless `all`, it leaves those of another run alone. */
 int weir_steward_search(struct weir_steward *steward, struct weir_names *names, bool all);
 bool weir_steward_guards_changed(struct weir_steward *steward);
+/* Saved rules expire by the wall clock, so after a step of it this marks them all as unsaved. */
+bool weir_steward_clock_stepped(struct weir_steward *steward);
 
 /* Notes the current error on stderr, after this context, unless that repeats `last`. */
 void weir_complain(char **last, const char *context);

@@ -2,6 +2,7 @@
 
 #include <event2/thread.h>
 #include <signal.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "weir/compiler.h"
@@ -27,8 +28,16 @@ int weir_thread_start(pthread_t *thread, const char *name, void *(*run)(void *),
 	return 0;
 }
 
-static void use_threads(void)
+/* What libevent warns of also comes back as an error, or is followed by a fatal message. */
+static void on_message(int severity, const char *message)
 {
+	if (severity == EVENT_LOG_ERR)
+		weir_note("cannot run an event loop: %s", message);
+}
+
+static void set_up_libevent(void)
+{
+	event_set_log_callback(on_message);
 	evthread_use_pthreads();
 }
 
@@ -36,8 +45,12 @@ void weir_worker_init(struct weir_worker *worker)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-	pthread_once(&once, use_threads);
-	*worker = (struct weir_worker){.loop = weir_must(event_base_new())};
+	pthread_once(&once, set_up_libevent);
+	*worker = (struct weir_worker){.loop = event_base_new()};
+	if (!worker->loop) {
+		on_message(EVENT_LOG_ERR, strerror(errno));
+		exit(1);
+	}
 }
 
 static void *work(void *loop)

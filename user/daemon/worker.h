@@ -1,6 +1,7 @@
 /* Event loops on threads of their own, for work that may be slow or may wait. */
 #pragma once
 
+#include <errno.h>
 #include <event2/event.h>
 #include <pthread.h>
 #include <stdbool.h>
@@ -29,6 +30,12 @@ struct weir_worker {
 	pthread_t thread;
 	bool running;
 };
+
+/* An error that says nothing of an interface or a file, and that passes once there is room again. */
+static inline bool weir_is_shortage(int error)
+{
+	return error == -EMFILE || error == -ENFILE || error == -ENOMEM || error == -ENOBUFS;
+}
 
 struct timeval weir_timeval(uint64_t duration);
 /* The thread gets no signals. */
