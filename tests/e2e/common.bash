@@ -45,13 +45,13 @@ test_run() { traffic --run in "$@"; }
 
 # status_holds FILTER: the first interface of `weir status` satisfies a jq filter.
 status_holds() { weir status --json | holds ".interfaces[0] | $1"; }
-program_id() { ip -n "$HOST" -json link show "${1:-in}" | jq '.[0].xdp.prog.id'; }
+program_id() { ip -n "$HOST" -json link show "${1:-in}" | gojq '.[0].xdp.prog.id'; }
 
-# holds FILTER: the JSON on stdin satisfies a jq filter.
+# holds FILTER: the JSON on stdin satisfies a jq filter. jq 1.6 takes seven times as long to start.
 holds() {
 	local json
 	json=$(cat)
-	[[ -n $json ]] && jq -e "$@" <<<"$json" >/dev/null && return
+	[[ -n $json ]] && gojq -e "$@" <<<"$json" >/dev/null && return
 	echo "expected $* of: ${json:0:2000}" >&2
 	return 1
 }

@@ -60,7 +60,7 @@ stop_node() {
 fleet() { weir "$@" --fleet "$FLEET"; }
 # fleet_holds FILTER COMMAND...
 fleet_holds() { fleet "${@:2}" --json | holds "$1"; }
-node_events() { jq -s . "events.$1" | holds "$2"; }
+node_events() { gojq -s . "events.$1" | holds "$2"; }
 node_rules() { weir rules -i "in-$1" --json | holds "$2"; }
 # each "NODE..." COMMAND ARGUMENT...: the command, with a node before the arguments, holds in the end for each.
 each() {
