@@ -168,13 +168,23 @@ WEIR_INLINE bool weir_candidates_admit(struct weir_candidates *table, struct wei
 	return fits;
 }
 
+/* A holder of one packet yields sooner, while contests are few. A slow source then waits less for a seat. */
+WEIR_INLINE uint64_t weir_outvote_factor(const struct weir_bucket *bucket, uint64_t seat)
+{
+	uint64_t hasty = weir_lesser(WEIR_CHALLENGE_FACTOR + bucket->churn, WEIR_OUTVOTE_FACTOR);
+
+	return weir_select(weir_mask_below(0, bucket->ballots[1 + seat] & WEIR_BALLOT_NEW), hasty,
+			   WEIR_OUTVOTE_FACTOR);
+}
+
 /* Sets the next contest for when the weakest is outvoted, or in a settled bucket for the next sample. */
 WEIR_INLINE void weir_candidates_schedule(struct weir_bucket *bucket, struct weir_opposition *opposition,
 					  uint64_t against)
 {
-	uint64_t weakest = weir_bucket_weakest(bucket) / WEIR_SLOTS;
+	uint64_t rival = weir_bucket_weakest(bucket), weakest = rival / WEIR_SLOTS;
 	uint64_t longest = weir_select(weir_mask_below(bucket->churn, 1), weakest, WEIR_MOST_VOTES);
-	uint64_t left = weir_lesser(weakest * WEIR_OUTVOTE_FACTOR - against, longest);
+	uint64_t left =
+		weir_lesser(weakest * weir_outvote_factor(bucket, rival % WEIR_SLOTS) - against, longest);
 
 	left = weir_select(weir_mask_below(left, 1), 1, left);
 	opposition->due = (uint32_t)(against + left);
@@ -211,7 +221,7 @@ WEIR_INLINE int64_t weir_candidates_contest(struct weir_candidates *table, const
 				       : weir_bucket_weakest(bucket);
 		uint64_t factor =
 			weir_select(weir_mask_below(opposition->challenger ^ weir_name_of(arrival), 1),
-				    WEIR_CHALLENGE_FACTOR, WEIR_OUTVOTE_FACTOR);
+				    WEIR_CHALLENGE_FACTOR, weir_outvote_factor(bucket, rival % WEIR_SLOTS));
 
 		against += weir_votes_of(&arrival->counts, arrival->typical_length) &
 			   ((uint64_t)(arrival->muted & bucket->muted) - 1);

@@ -110,7 +110,7 @@ static void a_tiny_sketch_in_a_flood_convicts_no_innocent(void **state)
 
 static void assert_hidden_attackers_are_convicted(const char *limit, const char *const *flows)
 {
-	for (uint32_t cpus = 1; cpus <= 4; cpus *= 4) {
+	for (uint32_t cpus = 1; cpus <= 8; cpus *= 2) {
 		WEIR_CLEANUP(end) struct trial trial = {0};
 
 		begin(&trial, cpus, (struct weir_shape){.seed = cpus}, WORDS(limit));
@@ -124,9 +124,9 @@ static void assert_hidden_attackers_are_convicted(const char *limit, const char 
 
 static void attackers_in_a_flood_are_convicted_by_packets(void **state)
 {
-	assert_hidden_attackers_are_convicted("50pps",
-					      WORDS("src=198.18.0.0,rotate=1000,count=200000,pps=100000",
-						    "src=10.0.0.0/8,count=800000,pps=400000"));
+	assert_hidden_attackers_are_convicted("30pps",
+					      WORDS("src=198.18.0.0,rotate=1000,count=120000,pps=60000",
+						    "src=10.0.0.0/8,count=480000,pps=240000"));
 }
 
 static void attackers_in_a_flood_are_convicted_by_bytes(void **state)
