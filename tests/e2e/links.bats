@@ -38,3 +38,30 @@ listening() { [[ $(on_host ss -Hltn) ]]; }
 	status_holds '.aggregates > 0'
 	weir status | grep -q 'aggregates.*estimated'
 }
+
+@test "a link is found by a long alternative name, and one with hundreds hides none from a dump" {
+	ip -n "$HOST" link property add dev in altname the-uplink-of-this-host
+	seq -f 'link property add dev out altname %0120.0f' 400 | ip -n "$HOST" -batch -
+	weir attach the-uplink-of-this-host out
+	weir status --json | holds '[.interfaces[].name] | sort == ["in", "out"]'
+	refuses 2 'no interface' weir attach "$(printf %0128d 1)"
+}
+
+@test "no attach takes a place from which it would freeze the program beneath" {
+	ip -n "$HOST" link add name hub type bridge
+	ip -n "$HOST" link set in master hub
+	refuses 1 'on in beneath it' weir attach in hub
+	weir attach in
+	refuses 1 'on in beneath it' weir attach hub
+	run -1 weir check hub
+	[[ $output == *'in beneath it runs'* ]]
+	weir block 192.0.2.7
+}
+
+@test "detach clears a link that has since joined a bridge with a program" {
+	ip -n "$HOST" link add name hub type bridge
+	weir attach in hub
+	ip -n "$HOST" link set in master hub
+	weir detach
+	weir status --json | holds '.interfaces == []'
+}

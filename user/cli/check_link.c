@@ -11,10 +11,12 @@
 
 /* Drivers with native XDP in Linux 6.1, for kernels that cannot be asked. */
 static const char *const native_drivers[] = {
-	"atlantic", "bnxt_en",	 "bonding", "ena",   "fsl_dpaa2_eth", "fsl_enetc", "hv_netvsc",
-	"i40e",	    "ice",	 "igb",	    "igc",   "ixgbe",	      "ixgbevf",   "mana",
-	"mlx4_en",  "mlx5_core", "mvneta",  "mvpp2", "nfp",	      "nicvf",	   "qede",
-	"sfc",	    "st_gmac",	 "tun",	    "veth",  "virtio_net",    "vif",
+	"atlantic",	 "bnxt_en",    "bonding",   "cpsw",	 "cpsw-switch", "ena",	     "fsl_dpa",
+	"fsl_dpaa2_eth", "fsl_enetc",  "funeth",    "hv_netvsc", "i40e",	"ice",	     "igb",
+	"igc",		 "ixgbe",      "ixgbevf",   "mana",	 "mlx4_en",	"mlx5_core", "mtk_soc_eth",
+	"mvneta",	 "mvpp2",      "netsec",    "nfp",	 "nfp_netvf",	"nicvf",     "qede",
+	"rvu-nicpf",	 "sfc",	       "sfc_siena", "st_gmac",	 "st_mac100",	"st_xgmac",  "tun",
+	"veth",		 "virtio_net", "vif",
 };
 /* These take half of their queues for XDP. */
 static const char *const halving_drivers[] = {"ena", "gve"};
@@ -90,8 +92,7 @@ static void check_neighbours(const struct subject *subject)
 
 	WEIR_EACH(other, subject->survey) {
 		const char *name = other->netdev.name;
-		bool above = other != profile && (other->netdev.index == profile->netdev.master ||
-						  other->netdev.lower == profile->netdev.index);
+		bool above = weir_netdev_feeds(&profile->netdev, &other->netdev);
 
 		if (above && other->netdev.program_id)
 			weir_find(subject->findings, WEIR_ERROR, "stacking",
@@ -103,11 +104,11 @@ static void check_neighbours(const struct subject *subject)
 				  "it sees only its share of what %s receives; attach to %s, or to every "
 				  "member",
 				  name, name);
-		else if (is_bond(profile) && other->netdev.master == profile->netdev.index &&
-			 other->netdev.program_id)
-			weir_find(subject->findings, subject->hurdle, "bond",
-				  "its member %s runs an XDP program, which rules out native mode; "
-				  "take that program off, or attach to each member",
+		else if (weir_netdev_feeds(&other->netdev, &profile->netdev) && other->netdev.program_id)
+			weir_find(subject->findings, profile->netdev.program_id ? WEIR_WARNING : WEIR_ERROR,
+				  "stacking",
+				  "%s beneath it runs an XDP program, which cannot be changed while there is "
+				  "one here; keep only one of the two",
 				  name);
 	}
 }
@@ -175,6 +176,8 @@ static void check_link_state(const struct subject *subject)
 	if (!subject->profile->up)
 		weir_find(subject->findings, WEIR_WARNING, "link",
 			  "it is down, so weir would see nothing; `ip link set %s up`", subject->name);
+	else if (subject->native && weir_profile_restarts_on_swap(subject->profile))
+		weir_find(subject->findings, WEIR_WARNING, "link", WEIR_RESTARTS_ON_SWAP, subject->driver);
 	else if (subject->profile->netdev.program_id)
 		weir_find(subject->findings, WEIR_OK, "link", "up");
 	else if (subject->native && !DRIVEN_BY(subject, steady_drivers))

@@ -42,6 +42,31 @@ static void print_discarded(const char *name, const struct inventory *held)
 			 : "");
 }
 
+/* An interface that has joined a bridge since its attach can only follow the bridge. */
+static int detach_all(struct weir_planes *planes, const struct inventory *held)
+{
+	int error;
+	bool progressed;
+
+	do {
+		error = 0;
+		progressed = false;
+		WEIR_EACH(plane, planes) {
+			if (plane->program_fd < 0)
+				continue;
+			int refusal = weir_plane_detach(plane);
+
+			if (refusal) {
+				error = refusal;
+			} else {
+				print_discarded(plane->name, &held[plane - planes->items]);
+				progressed = true;
+			}
+		}
+	} while (error && progressed);
+	return error;
+}
+
 int weir_command_detach(const struct weir_command_line *line)
 {
 	WEIR_CLEANUP(weir_planes_close) struct weir_planes planes = {0};
@@ -70,9 +95,5 @@ int weir_command_detach(const struct weir_command_line *line)
 
 	for (size_t i = 0; i < planes.count; i++)
 		held[i] = take_inventory(&planes.items[i]);
-	for (size_t i = 0; i < planes.count; i++) {
-		WEIR_TRY(weir_plane_detach(&planes.items[i]));
-		print_discarded(planes.items[i].name, &held[i]);
-	}
-	return 0;
+	return detach_all(&planes, held);
 }

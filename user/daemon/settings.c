@@ -5,13 +5,13 @@
 
 #include "base/error.h"
 #include "base/units.h"
+#include "dataplane/netlink.h"
 #include "engine/wishes.h"
 
 #define DEFAULT_HISTORY (WEIR_SECOND * 3600 * 24)
 #define DEFAULT_HOOK_TIMEOUT (10 * WEIR_SECOND)
 #define DEFAULT_HOOK_JOBS 4
 #define MOST_INTERFACES 1024
-#define LONGEST_INTERFACE 127 /* The kernel's limit for an alternative name. */
 
 int weir_parse_switch(const char *text, bool *on)
 {
@@ -29,7 +29,7 @@ static int parse_interfaces(struct weir_run_settings *settings, int unused, cons
 	if (!text[strspn(text, ", \t")])
 		return weir_bad_input("an interface's name cannot be empty; `ip link` lists them");
 	for (char *rest = copy, *name; (name = strsep(&rest, ", \t"));) {
-		if (strlen(name) > LONGEST_INTERFACE || strpbrk(name, "/=\"'"))
+		if (strlen(name) >= WEIR_LINK_NAME_SIZE || strpbrk(name, "/=\"'"))
 			return weir_bad_input("there is no interface \"%.80s\"; `ip link` lists them", name);
 		if (settings->interfaces.count == MOST_INTERFACES)
 			return weir_bad_input("that makes more than %d interfaces; name fewer",

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "dataplane/dataplane.h"
 #include "dataplane/kernel.h"
+#include "dataplane/survey.h"
 
 /* No program is fd -1. */
 struct attachment {
@@ -89,10 +90,23 @@ static int activate(struct weir_plane *plane, int *program)
 	return 0;
 }
 
+static void warn_of_restarts(const struct weir_plane *plane)
+{
+	struct weir_profile profile = {0};
+
+	if (weir_netdev_get(plane->ifindex, &profile.netdev))
+		return;
+	weir_profile_ask_driver(&profile);
+	if (weir_profile_restarts_on_swap(&profile))
+		weir_note("%s: " WEIR_RESTARTS_ON_SWAP, plane->name, profile.driver);
+}
+
 static void adopt(struct weir_plane *plane, int program)
 {
 	struct bpf_prog_info info = {0};
 
+	if (plane->mode == WEIR_MODE_NATIVE && plane->attached_mode != WEIR_MODE_NATIVE)
+		warn_of_restarts(plane);
 	bpf_obj_get_info_by_fd(program, &info, &(uint32_t){sizeof(info)});
 	weir_close(&plane->program_fd);
 	plane->program_fd = program;
@@ -104,7 +118,7 @@ int weir_kernel_commit(struct weir_plane *planes, size_t count)
 {
 	WEIR_AUTO_FREE int *programs = weir_calloc(count, sizeof(*programs));
 	size_t loaded = 0, active = 0;
-	int error = 0;
+	int error = weir_kernel_check_stacking(&(struct weir_planes){planes, count});
 
 	for (; !error && loaded < count; loaded++) {
 		programs[loaded] = weir_kernel_load(&planes[loaded]);
@@ -128,5 +142,7 @@ int weir_kernel_commit(struct weir_plane *planes, size_t count)
 
 int weir_plane_detach(struct weir_plane *plane)
 {
-	return move(plane, attached(plane), (struct attachment){.fd = -1});
+	WEIR_TRY(move(plane, attached(plane), (struct attachment){.fd = -1}));
+	weir_close(&plane->program_fd);
+	return 0;
 }

@@ -22,4 +22,5 @@ int weir_planes_open_locked(struct weir_planes *planes, char *const *names, size
 /* Refuses planes whose counts must not be summed, because a packet may pass through two of them. */
 int weir_planes_check_summable(const struct weir_planes *planes);
 
+/* Leaves the plane its maps, and no program. The kernel refuses while an interface above has one. */
 int weir_plane_detach(struct weir_plane *plane);

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
+#include "base/text.h"
 #include "dataplane/netlink.h"
 #include "dataplane/survey.h"
 
@@ -28,6 +29,16 @@ static const char *const offload_names[] = {
 const char *weir_offload_name(enum weir_offload offload)
 {
 	return offload_names[offload];
+}
+
+/* From each driver's XDP_SETUP_PROG in Linux 6.1 and 6.12. The kernel cannot be asked. */
+bool weir_profile_restarts_on_swap(const struct weir_profile *profile)
+{
+	static const char *const drivers[] = {"am65-cpsw-nuss", "bnxt_en",   "fec",  "fsl_dpa",
+					      "fsl_dpaa2_eth",	"fsl_enetc", "gve",  "igc",
+					      "netsec",		"nicvf",     "qede", "rvu-nicpf"};
+
+	return weir_find_name(drivers, WEIR_LENGTH(drivers), profile->driver) >= 0;
 }
 
 static bool ethtool(const struct weir_profile *profile, void *command)

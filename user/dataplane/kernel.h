@@ -24,4 +24,6 @@ uint64_t weir_kernel_tick(void);
 
 /* Returns the descriptor of a program on the plane's settings and maps, or -errno. */
 int weir_kernel_load(struct weir_plane *plane);
+/* Refuses a first attach right above an interface that has, or is about to get, an XDP program. */
+int weir_kernel_check_stacking(const struct weir_planes *planes);
 int weir_kernel_commit(struct weir_plane *planes, size_t count);

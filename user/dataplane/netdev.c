@@ -35,22 +35,15 @@ static int add_netdev(const struct nlmsghdr *message, void *state)
 	return MNL_CB_OK;
 }
 
-static int ask(int index, struct weir_netdevs *netdevs)
-{
-	struct ifinfomsg header = {.ifi_index = index};
-	int error;
-
-	/* EINTR says that the interfaces changed during the dump. */
-	do {
-		netdevs->count = 0;
-		error = weir_netlink_ask(RTM_GETLINK, !index, &header, sizeof(header), add_netdev, netdevs);
-	} while (error == -EINTR);
-	return error;
-}
-
 int weir_netdevs_list(struct weir_netdevs *netdevs)
 {
-	return ask(0, netdevs);
+	int error;
+
+	do {
+		netdevs->count = 0;
+		error = weir_netlink_ask_links(0, NULL, add_netdev, netdevs);
+	} while (error == -EINTR);
+	return error;
 }
 
 void weir_netdevs_free(struct weir_netdevs *netdevs)
@@ -59,26 +52,34 @@ void weir_netdevs_free(struct weir_netdevs *netdevs)
 	*netdevs = (struct weir_netdevs){0};
 }
 
-int weir_netdev_get(int index, struct weir_netdev *netdev)
+static int ask_one(int index, const char *name, struct weir_netdev *netdev)
 {
 	WEIR_CLEANUP(weir_netdevs_free) struct weir_netdevs found = {0};
 
-	WEIR_TRY(ask(index, &found));
+	WEIR_TRY(weir_netlink_ask_links(index, name, add_netdev, &found));
 	if (!found.count)
 		return weir_fail(ENODEV, "the interface has gone");
 	*netdev = found.items[0];
 	return 0;
 }
 
+int weir_netdev_get(int index, struct weir_netdev *netdev)
+{
+	return ask_one(index, NULL, netdev);
+}
+
 int weir_netdev_find(const char *name, struct weir_netdev *netdev)
 {
-	int index = (int)if_nametoindex(name);
+	int error = ask_one(0, name, netdev);
 
-	if (!index && errno != ENODEV)
-		return weir_fail_errno("cannot look up %s", name);
-	if (!index) {
+	if (error == -ENODEV)
 		weir_error_set(true, 0, "there is no interface \"%s\"; `ip link` lists them", name);
-		return -ENODEV;
-	}
-	return weir_netdev_get(index, netdev);
+	return error;
+}
+
+/* The ends of a veth pair name each other as their link, and neither feeds the other. */
+bool weir_netdev_feeds(const struct weir_netdev *below, const struct weir_netdev *above)
+{
+	return below->master == above->index ||
+	       (above->lower == below->index && below->lower != above->index);
 }

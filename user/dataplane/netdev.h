@@ -27,3 +27,5 @@ void weir_netdevs_free(struct weir_netdevs *netdevs);
 /* By its name or an alternative one. */
 int weir_netdev_find(const char *name, struct weir_netdev *netdev);
 int weir_netdev_get(int index, struct weir_netdev *netdev);
+/* Whether `below` hands its packets straight to `above`: to a bond, a bridge or a VLAN. */
+bool weir_netdev_feeds(const struct weir_netdev *below, const struct weir_netdev *above);

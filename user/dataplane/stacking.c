@@ -3,23 +3,16 @@
 
 #include "base/error.h"
 #include "dataplane/dataplane.h"
-#include "dataplane/netdev.h"
+#include "dataplane/kernel.h"
 
 /* The kernel's own limit on the nesting of interfaces. */
 #define DEEPEST_STACK 8
-
-/* The ends of a veth pair name each other as their link, and neither feeds the other. */
-static bool feeds_directly(const struct weir_netdev *below, const struct weir_netdev *above)
-{
-	return below->master == above->index ||
-	       (above->lower == below->index && below->lower != above->index);
-}
 
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by `depth`. */
 static bool feeds(const struct weir_netdevs *netdevs, const struct weir_netdev *below, int index, int depth)
 {
 	WEIR_EACH(above, netdevs)
-		if (feeds_directly(below, above) &&
+		if (weir_netdev_feeds(below, above) &&
 		    (above->index == index || (depth && feeds(netdevs, above, index, depth - 1))))
 			return true;
 	return false;
@@ -45,6 +38,35 @@ int weir_planes_check_summable(const struct weir_planes *planes)
 							      "would count twice towards "
 							      "a limit; name only one of them",
 							      plane->name, other->name);
+	}
+	return 0;
+}
+
+static const struct weir_plane *plane_at(const struct weir_planes *planes, int index)
+{
+	WEIR_EACH(plane, planes)
+		if (plane->ifindex == index)
+			return plane;
+	return NULL;
+}
+
+int weir_kernel_check_stacking(const struct weir_planes *planes)
+{
+	WEIR_CLEANUP(weir_netdevs_free) struct weir_netdevs netdevs = {0};
+
+	WEIR_EACH(plane, planes)
+		if (plane->program_fd < 0 && !netdevs.count)
+			WEIR_TRY(weir_netdevs_list(&netdevs));
+	WEIR_EACH(above, &netdevs) {
+		if (above->program_id || !plane_at(planes, above->index))
+			continue;
+		WEIR_EACH(below, &netdevs)
+			if (weir_netdev_feeds(below, above) &&
+			    (below->program_id || plane_at(planes, below->index)))
+				return weir_fail(EEXIST,
+						 "with a program on %s, the kernel would let no one change "
+						 "the one on %s beneath it; use only one of the two",
+						 above->name, below->name);
 	}
 	return 0;
 }

@@ -50,14 +50,13 @@ static int fill_profile(const struct nlmsghdr *message, void *survey)
 int weir_survey_take(struct weir_survey *survey)
 {
 	WEIR_CLEANUP(weir_netdevs_free) struct weir_netdevs netdevs = {0};
-	struct ifinfomsg header = {0};
 	int error;
 
 	WEIR_TRY(weir_netdevs_list(&netdevs));
 	WEIR_EACH(netdev, &netdevs)
 		*WEIR_PUSH(survey) = (struct weir_profile){*netdev};
 	do
-		error = weir_netlink_ask(RTM_GETLINK, true, &header, sizeof(header), fill_profile, survey);
+		error = weir_netlink_ask_links(0, NULL, fill_profile, survey);
 	while (error == -EINTR);
 	return error;
 }
