@@ -101,3 +101,30 @@ load daemon
 	grep -oP 'weir_\w+' "$ROOT/user/dist/weir-alerts.yml" | sed -E 's/_(bucket|count)$//' >used
 	run -1 grep -vxFf served used
 }
+
+@test "HEAD gets no body" {
+	start_run in --metrics "$METRICS"
+	printf 'HEAD /metrics HTTP/1.0\r\n\r\n' | on_host socat -t 20 - "tcp:$METRICS,shut-none" >answer
+	grep -q '200 OK' answer
+	[[ $(tail -n 1 answer) == $'\r' ]]
+}
+
+@test "out of descriptors, the listeners wait quietly, serve again later, and hold up no exit" {
+	local files
+	files=$(ulimit -Hn)
+	start_run in --metrics "$METRICS"
+	starve() {
+		prlimit --pid "$RUN_PID" --nofile=3:
+		on_host socat -u /dev/null "tcp:$METRICS"
+		on_host socat -u /dev/null abstract-connect:weir/history/v1/0
+	}
+	starve
+	run -28 on_host curl -s --noproxy '*' --max-time 0.3 "http://$METRICS/metrics"
+	prlimit --pid "$RUN_PID" --nofile="$files":
+	eventually metric 'weir_attached{interface="in"}' '. == 1'
+	run -1 grep -m 1 accept "errors.$HOST"
+	starve
+	kill "$RUN_PID"
+	timeout 60 tail --pid "$RUN_PID" -s 0.05 -f /dev/null
+	wait "$RUN_PID"
+}

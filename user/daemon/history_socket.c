@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "daemon/slices.h"
+#include "daemon/worker.h"
 #include "engine/reading.h"
 #include "sketch/report.h"
 
@@ -95,7 +96,10 @@ int weir_history_serve(struct weir_history_server *server, struct event_base *lo
 							   LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC, -1,
 							   (struct sockaddr *)&address, (int)size);
 	}
-	return server->listener ? 0 : weir_fail_errno("cannot open a socket for --last");
+	if (!server->listener)
+		return weir_fail_errno("cannot open a socket for --last");
+	evconnlistener_set_error_cb(server->listener, weir_worker_on_accept_error);
+	return 0;
 }
 
 void weir_history_server_close(struct weir_history_server *server)

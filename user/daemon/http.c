@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/memory.h"
+#include "daemon/worker.h"
 
 #define LONGEST_REQUEST 8192
 #define IDLE_SECONDS 10
@@ -24,6 +24,9 @@ static void on_metrics(struct evhttp_request *request, void *state)
 		evbuffer_drain(page, evbuffer_get_length(page));
 		evbuffer_add_printf(page, "%s\n", weir_error_message());
 	}
+	/* libevent 2.1 sends whatever body there is. */
+	if (evhttp_request_get_command(request) == EVHTTP_REQ_HEAD)
+		evbuffer_drain(page, evbuffer_get_length(page));
 	evhttp_add_header(evhttp_request_get_output_headers(request), "Content-Type",
 			  "text/plain; version=0.0.4; charset=utf-8");
 	evhttp_send_reply(request, error ? HTTP_INTERNAL : HTTP_OK, NULL, NULL);
@@ -87,6 +90,7 @@ int weir_http_listen(struct weir_http *http, struct event_base *loop, const char
 		return weir_fail(EADDRNOTAVAIL,
 				 "cannot listen on %s, port %u (%s); choose another with --metrics", host,
 				 port, strerror(errno));
+	evconnlistener_set_error_cb(http->listener, weir_worker_on_accept_error);
 	http->pause = weir_must(evtimer_new(loop, on_pause_over, http));
 	http->server = weir_must(evhttp_new(loop));
 	evhttp_set_allowed_methods(http->server, EVHTTP_REQ_GET | EVHTTP_REQ_HEAD);

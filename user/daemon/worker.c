@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "weir/compiler.h"
+#include "base/units.h"
 
 struct timeval weir_timeval(uint64_t duration)
 {
@@ -85,6 +85,11 @@ void weir_worker_post(struct weir_worker *worker, event_callback_fn job, void *s
 		weir_must(NULL);
 }
 
+void weir_worker_on_accept_error(struct evconnlistener *listener, void *unused)
+{
+	weir_sleep_until(weir_monotonic_time() + 100 * WEIR_MILLISECOND);
+}
+
 static void leave(evutil_socket_t unused, short what, void *loop)
 {
 	event_base_loopbreak(loop);
@@ -99,8 +104,9 @@ void weir_worker_stop(struct weir_worker *worker)
 	worker->running = false;
 	WEIR_EACH(watcher, &worker->watchers)
 		event_del(*watcher);
+	/* Without EVLOOP_ONCE this goes on for as long as any socket is ready. */
 	if (worker->loop)
-		event_base_loop(worker->loop, EVLOOP_NONBLOCK);
+		event_base_loop(worker->loop, EVLOOP_NONBLOCK | EVLOOP_ONCE);
 }
 
 void weir_worker_free(struct weir_worker *worker)

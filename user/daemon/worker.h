@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <event2/event.h>
+#include <event2/listener.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -48,6 +49,8 @@ void weir_worker_keep(struct weir_worker *worker, struct event *watcher, uint64_
 void weir_worker_every(struct weir_worker *worker, uint64_t period, event_callback_fn job, void *state);
 /* From any thread, and without waiting. Jobs run in the order of their posting. */
 void weir_worker_post(struct weir_worker *worker, event_callback_fn job, void *state);
+/* Out of descriptors, a listener stays ready, and libevent would retry and complain without a pause. */
+void weir_worker_on_accept_error(struct evconnlistener *listener, void *unused);
 /* Ends the thread, and runs on this one whatever has been posted since. */
 void weir_worker_stop(struct weir_worker *worker);
 void weir_worker_free(struct weir_worker *worker);
