@@ -70,6 +70,8 @@ load fleet
 	weir status --fleet "unix://fleet@$PWD/redis.sock?db=3&prefix=edge" --fleet-password-file password --json |
 		holds '.nodes[0].name == "a"'
 	refuses 1 WRONGPASS weir top --fleet redis://fleet:s3cr-wrong@localhost
+	echo 's3cr@t/% ' >password
+	refuses 1 'ends with a blank' weir top --fleet redis://fleet@127.0.0.1 --fleet-password-file password
 	refuses 1 NOAUTH weir top --fleet redis://127.0.0.1
 	kill_redis
 	eventually grep -q "going on alone" errors.a

@@ -1,6 +1,8 @@
 #include "fleet/redis.h"
 
+#include <ctype.h>
 #include <hiredis.h>
+#include <netdb.h>
 #include <netinet/in.h>
 #include <poll.h>
 #include <signal.h>
@@ -9,6 +11,7 @@
 #include "base/units.h"
 
 #define PATIENCE_SECONDS 2
+#define PATIENCE ((struct timeval){PATIENCE_SECONDS})
 /* A large message may take a microsecond a byte on top. */
 #define PATIENCE_A_BYTE 1000
 /* For an error, or for the head of a reply. */
@@ -152,26 +155,57 @@ static void note_peer(struct weir_redis *redis)
 	redis->peer = weir_host_prefix(&address);
 }
 
+/* hiredis would try only a name's first IPv4 address. The lookup takes as long as resolv.conf allows. */
+static int connect_to_host(struct weir_redis *redis)
+{
+	struct addrinfo *found;
+	int code =
+		getaddrinfo(redis->url->host, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
+
+	if (code)
+		return give_up(redis, "cannot be reached", gai_strerror(code));
+	for (const struct addrinfo *at = found; at && (!redis->context || redis->context->err);
+	     at = at->ai_next) {
+		char address[NI_MAXHOST] = "";
+
+		getnameinfo(at->ai_addr, at->ai_addrlen, address, sizeof(address), NULL, 0, NI_NUMERICHOST);
+		redisFree(redis->context);
+		redis->context = weir_must(redisConnectWithTimeout(address, (int)redis->url->port, PATIENCE));
+	}
+	freeaddrinfo(found);
+	return 0;
+}
+
+static int log_in(struct weir_redis *redis)
+{
+	const char *user = redis->url->user, *password = redis->url->password;
+
+	WEIR_TRY(queued(
+		redis, redisAppendCommand(redis->context, "AUTH %s %s", *user ? user : "default", password)));
+
+	int error = receive(redis, 0);
+
+	if (error && *password && strstr(weir_error_message(), "WRONGPASS") &&
+	    (isblank((unsigned char)*password) || isblank((unsigned char)password[strlen(password) - 1])))
+		weir_error_context("the password starts or ends with a blank, which counts");
+	return error;
+}
+
 static int connect_if_needed(struct weir_redis *redis)
 {
 	const struct weir_url *url = redis->url;
-	const struct timeval patience = {PATIENCE_SECONDS};
 
 	if (redis->context)
 		return 0;
-	/* The timeout leaves out the lookup of a name, which takes as long as resolv.conf allows. */
-	redis->context =
-		weir_must(*url->socket ? redisConnectUnixWithTimeout(url->socket, patience)
-				       : redisConnectWithTimeout(url->host, (int)url->port, patience));
-	if (redis->context->err || redisSetTimeout(redis->context, patience) != REDIS_OK)
+	if (*url->socket)
+		redis->context = weir_must(redisConnectUnixWithTimeout(url->socket, PATIENCE));
+	else
+		WEIR_TRY(connect_to_host(redis));
+	if (redis->context->err || redisSetTimeout(redis->context, PATIENCE) != REDIS_OK)
 		return give_up(redis, "cannot be reached", redis->context->errstr);
 	note_peer(redis);
-	if (*url->user || *url->password) {
-		WEIR_TRY(
-			queued(redis, redisAppendCommand(redis->context, "AUTH %s %s",
-							 *url->user ? url->user : "default", url->password)));
-		WEIR_TRY(receive(redis, 0));
-	}
+	if (*url->user || *url->password)
+		WEIR_TRY(log_in(redis));
 	if (!url->database)
 		return 0;
 	WEIR_TRY(queued(redis, redisAppendCommand(redis->context, "SELECT %u", url->database)));
