@@ -1,8 +1,11 @@
-/* The codec, the key map and the line reader. */
+/* The codec, the key map, the line reader and writes. */
+#include <fcntl.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #include "base/codec.h"
+#include "base/file.h"
 #include "base/keymap.h"
 #include "base/lines.h"
 #include "base/memory.h"
@@ -127,6 +130,30 @@ static void files_that_are_not_lines_are_refused_by_name(void **state)
 	assert_refused(read_lines("\x1f\x8b\x08\0", 4, "wT", &joined), "damaged gzip");
 }
 
+static void *drain(void *fd)
+{
+	static char sink[4096];
+
+	while (read(*(int *)fd, sink, sizeof(sink)) > 0)
+		continue;
+	return NULL;
+}
+
+static void a_write_waits_for_a_pipe_that_does_not_block(void **state)
+{
+	static const uint8_t bytes[4 << 20];
+	pthread_t reader;
+	int ends[2];
+
+	assert_int_equal(pipe(ends), 0);
+	fcntl(ends[1], F_SETFL, O_NONBLOCK);
+	pthread_create(&reader, NULL, drain, &ends[0]);
+	assert_ok(weir_file_write_all(ends[1], "pipe", bytes, sizeof(bytes)));
+	close(ends[1]);
+	pthread_join(reader, NULL);
+	close(ends[0]);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -134,6 +161,7 @@ int main(void)
 		cmocka_unit_test(the_key_map_agrees_with_an_array),
 		cmocka_unit_test(lines_end_any_way_also_across_buffers),
 		cmocka_unit_test(files_that_are_not_lines_are_refused_by_name),
+		cmocka_unit_test(a_write_waits_for_a_pipe_that_does_not_block),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -22,12 +23,35 @@ const char *weir_input_name(const char *path)
 	return is_standard(path) ? "stdin" : path;
 }
 
+int weir_file_check_unpacked(const char *name, const void *start, size_t size)
+{
+	static const struct {
+		const char *tool, *magic;
+		size_t offset;
+	} packers[] = {{"zstd", "\x28\xb5\x2f\xfd"},
+		       {"xz", "\xfd\x37zXZ"},
+		       {"bzip2", "1AY&SY", 4},
+		       {"lz4", "\x04\x22\x4d\x18"},
+		       {"zip", "PK\3\4"}};
+
+	for (size_t i = 0; i < WEIR_LENGTH(packers); i++)
+		if (packers[i].offset + strlen(packers[i].magic) <= size &&
+		    memcmp((const char *)start + packers[i].offset, packers[i].magic,
+			   strlen(packers[i].magic)) == 0)
+			return weir_bad_input("%s is packed with %s; unpack it first, into a file or a pipe",
+					      name, packers[i].tool);
+	return 0;
+}
+
 int weir_file_write_all(int fd, const char *path, const uint8_t *bytes, size_t size)
 {
 	while (size) {
 		ssize_t written = write(fd, bytes, size);
 
-		if (written < 0 && errno != EINTR)
+		/* Whoever shares a pipe or a terminal may have made it non-blocking. */
+		if (written < 0 && errno == EAGAIN)
+			poll(&(struct pollfd){fd, POLLOUT}, 1, -1);
+		else if (written < 0 && errno != EINTR)
 			return weir_fail_errno("cannot write %s", path);
 		if (written > 0) {
 			bytes += written;

@@ -5,6 +5,9 @@
 
 /* What a message calls a path that is read. */
 const char *weir_input_name(const char *path);
+/* Names the packer of a file that zlib cannot read, from its first WEIR_PACKER_BYTES. */
+int weir_file_check_unpacked(const char *name, const void *start, size_t size);
+#define WEIR_PACKER_BYTES 10
 
 /*
  * Replaces the file with one that only its owner can read. Whatever happens, even a crash, it holds

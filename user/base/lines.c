@@ -23,6 +23,7 @@ static int refill(struct weir_lines *lines)
 	if (code != Z_OK)
 		return weir_bad_input("%s is a damaged gzip file (%s); fetch it again", lines->name,
 				      strrchr(reason, ':') ? strrchr(reason, ':') + 2 : reason);
+	lines->size += got;
 	lines->next = lines->buffer;
 	lines->end = lines->buffer + kept + got;
 	lines->ended = (size_t)got < BUFFER_SIZE - kept;
@@ -47,7 +48,8 @@ int weir_lines_open(struct weir_lines *lines, const char *path)
 				      lines->name);
 	if (starts_with(lines, "\xef\xbb\xbf"))
 		lines->next += 3;
-	return 0;
+	lines->carriage_returns = !memchr(lines->buffer, '\n', lines->size);
+	return weir_file_check_unpacked(lines->name, lines->buffer, lines->size);
 }
 
 WEIR_INLINE char *find_line_end(const struct weir_lines *lines)
@@ -85,7 +87,14 @@ int weir_lines_next(struct weir_lines *lines, char **line, size_t *length)
 		WEIR_TRY(refill(lines));
 		end = find_line_end(lines);
 	}
-	return lines->next == lines->end ? 0 : take_line(lines, end, line, length);
+	if (lines->next == lines->end)
+		return 0;
+	if (lines->most_lines &&
+	    (lines->number == lines->most_lines || lines->size > lines->most_megabytes * 1000000))
+		return weir_bad_input("%s is over the %" PRIu64 " lines or %" PRIu64
+				      " MB that it may have; check that it is the right file, or split it",
+				      lines->name, lines->most_lines, lines->most_megabytes);
+	return take_line(lines, end, line, length);
 }
 
 int weir_lines_next_buffered(struct weir_lines *lines, char **line, size_t *length)
@@ -99,7 +108,7 @@ uint64_t weir_lines_offset(const struct weir_lines *lines)
 {
 	z_off_t offset = gzoffset(lines->file);
 
-	return offset < 0 ? gztell(lines->file) : offset;
+	return offset < 0 ? (z_off_t)lines->size : offset;
 }
 
 int weir_lines_blame(const struct weir_lines *lines, int error)

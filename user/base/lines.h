@@ -16,11 +16,17 @@ struct weir_lines {
 	const char *name;      /* For messages. */
 	uint64_t number;       /* Of the line last returned. */
 	bool carriage_returns; /* Set this to end lines at a lone CR too. */
+	/* Set these where the input must have an end. weir_lines_next() checks them. */
+	uint64_t most_lines, most_megabytes;
 	bool ended;
+	uint64_t size; /* Of what has been read, unpacked. */
 	char *buffer, *next, *end;
 };
 
-/* "-" is stdin. A UTF-8 byte-order mark is skipped, and UTF-16 is refused by name. */
+/*
+ * "-" is stdin. A UTF-8 byte-order mark is skipped, and UTF-16 and other packers are refused by name. In a
+ * file without any LF, lines end at a CR.
+ */
 int weir_lines_open(struct weir_lines *lines, const char *path);
 /* Returns 1 with a terminated line that lacks its LF or CRLF and may be changed, or 0 at the end. */
 int weir_lines_next(struct weir_lines *lines, char **line, size_t *length);

@@ -32,22 +32,10 @@ struct reader {
 
 static int refuse_format(const struct weir_stream *stream, const char *reason)
 {
-	static const struct {
-		const char *magic, *tool;
-	} packers[] = {{"\x28\xb5\x2f\xfd", "zstd"},
-		       {"\xfd\x37zXZ", "xz"},
-		       {"BZh", "bzip2"},
-		       {"\x04\x22\x4d\x18", "lz4"},
-		       {"PK\3\4", "zip"}};
-
 	WEIR_TRY(weir_stream_check(stream));
 	if (!stream->size)
 		return weir_bad_input("%s is empty; record a capture with `tcpdump -w FILE`", stream->name);
-	for (size_t i = 0; i < WEIR_LENGTH(packers); i++)
-		if (memcmp(stream->magic, packers[i].magic, strlen(packers[i].magic)) == 0)
-			return weir_bad_input(
-				"%s is packed with %s; unpack it into a pipe, and give - as the file",
-				stream->name, packers[i].tool);
+	WEIR_TRY(weir_file_check_unpacked(stream->name, stream->magic, sizeof(stream->magic)));
 	return weir_bad_input("%s is not a pcap or pcapng capture (%s); record one with `tcpdump -w FILE`",
 			      stream->name, reason);
 }

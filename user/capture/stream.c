@@ -1,6 +1,5 @@
 #include "capture/stream.h"
 
-#include <fcntl.h>
 #include <stdio_ext.h>
 #include <string.h>
 
@@ -32,15 +31,12 @@ static ssize_t read_some(void *cookie, char *to, size_t size)
 
 int weir_stream_open(struct weir_stream *stream, const char *path)
 {
-	bool standard = strcmp(path, "-") == 0;
-
-	*stream = (struct weir_stream){.name = standard ? "stdin" : path};
-	if (standard && isatty(STDIN_FILENO))
+	*stream = (struct weir_stream){.name = weir_input_name(path)};
+	if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO))
 		return weir_bad_input("stdin is a terminal; pipe a capture in, or name its file");
-	int fd = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	int fd = weir_file_open(path);
 
-	if (fd < 0)
-		return weir_bad_file("cannot open %s", stream->name);
+	WEIR_TRY(fd);
 	weir_progress_start(&stream->progress, stream->name, fd);
 	stream->source = weir_must(gzdopen(fd, "rb"));
 	/* zlib reads straight into a buffer that is at least twice its own. */

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <zlib.h>
 
+#include "base/file.h"
 #include "base/progress.h"
 
 struct weir_stream {
@@ -11,9 +12,9 @@ struct weir_stream {
 	FILE *file;	  /* Whoever takes it over sets this to NULL. */
 	gzFile source;
 	char *buffer;
-	uint8_t magic[8]; /* The first bytes, unzipped. */
-	uint64_t size;	  /* Of what has been read, unzipped. */
-	int cause;	  /* The errno of a failed read. */
+	uint8_t magic[WEIR_PACKER_BYTES]; /* The first bytes, unzipped. */
+	uint64_t size;			  /* Of what has been read, unzipped. */
+	int cause;			  /* The errno of a failed read. */
 	struct weir_progress progress;
 };
 

@@ -5,9 +5,11 @@
 #include "cli/commands.h"
 #include "cli/print.h"
 #include "cli/source.h"
+#include "policy/list_row.h"
 #include "sketch/text_key.h"
 
-#define MOST_KEYS 10000000
+#define MOST_LINES 2000000
+#define MOST_MEGABYTES 100
 
 struct asking {
 	struct weir_report report;
@@ -26,8 +28,6 @@ static int add_key(struct asking *asking, const char *text, size_t length)
 	struct weir_report *report = &asking->report;
 	struct weir_estimate estimate = {0};
 
-	if (report->count == MOST_KEYS)
-		return weir_bad_input("more than %d keys; ask for them in parts", MOST_KEYS);
 	if (report->view != WEIR_VIEW_TEXT)
 		WEIR_TRY(weir_parse_key(text, report->view, report->net_lengths, &estimate.key));
 	else if (length > WEIR_LONGEST_TEXT)
@@ -56,9 +56,14 @@ static int read_keys(struct asking *asking, const struct weir_words *operands)
 		return 0;
 	}
 	WEIR_TRY(weir_lines_open(&lines, "-"));
-	lines.carriage_returns = !verbatim;
+	lines.carriage_returns |= !verbatim;
+	lines.most_lines = MOST_LINES;
+	lines.most_megabytes = MOST_MEGABYTES;
 	while ((more = weir_lines_next(&lines, &line, &length)) > 0) {
-		line = verbatim ? line : weir_trim(line);
+		if (!verbatim && memchr(line, '\0', length))
+			return weir_lines_blame(
+				&lines, weir_bad_input("this is not text; give one key a line, in UTF-8"));
+		line = verbatim ? line : weir_trim(weir_row_clean(line));
 		if (verbatim ? length : *line && *line != '#')
 			WEIR_TRY(weir_lines_blame(&lines, add_key(asking, line, length)));
 	}

@@ -83,7 +83,7 @@ static int finish_list(struct weir_rule_section *section, bool unread, struct we
 	WEIR_TRY(unread ? 0 : weir_list_read(section->file, list));
 	/* `force` admits any entry, but no list may drop what the host depends on. */
 	list->forced = false;
-	return 0;
+	return weir_book_check_limits(rules);
 }
 
 int weir_rule_section_finish(struct weir_rule_section *section, bool skip_lists, struct weir_book *rules)

@@ -11,6 +11,7 @@
 #include "weir/compiler.h"
 
 #define MOST_LINES 1000000
+#define MOST_MEGABYTES 100
 
 struct reading {
 	struct weir_lines lines;
@@ -66,9 +67,6 @@ static int next_line(struct reading *reading)
 			reading->error =
 				weir_bad_input("longer than the %d bytes that a line may have; split it",
 					       WEIR_LONGEST_INI_LINE);
-		else if (reading->lines.number > MOST_LINES)
-			reading->error =
-				weir_bad_input("too many lines; load addresses as a list with file =");
 		WEIR_TRY(weir_lines_blame(&reading->lines, reading->error));
 		blank_invisibles(reading->line);
 		cut_comment(reading->line);
@@ -158,6 +156,9 @@ int weir_ini_read(const char *path, struct weir_ini_visitor *visitor)
 
 	WEIR_TRY(weir_lines_open(&reading.lines, path));
 	reading.lines.carriage_returns = true;
+	reading.lines.most_lines = MOST_LINES;
+	reading.lines.most_megabytes = MOST_MEGABYTES;
+
 	int result = ini_parse_stream(feed, &reading, handle, &reading);
 
 	WEIR_TRY(reading.error);

@@ -139,7 +139,9 @@ interface it looks at all, and only the host's errors count.
 ## weir attach IFACE...
 
 Start counting, and return at once. With many drivers the first native attach
-takes the link down for some seconds. Another's XDP program is never replaced.
+takes the link down for some seconds. A few restart their queues for every
+change of the rules too, and *attach* warns of those. Another's XDP program is
+never replaced, and no link right above one with a program is taken.
 
 Where weir is attached already, this swaps the program without a gap. It keeps
 the rules, the settings that are not given, and the counts of each view whose

@@ -133,7 +133,7 @@ void weir_book_expire(struct weir_book *book, uint64_t now)
 	weir_book_remove(book, has_expired, &now);
 }
 
-static int check_limits(const struct weir_book *book)
+int weir_book_check_limits(const struct weir_book *book)
 {
 	size_t rules = 0, lists = 0, matches = 0, entries = 0;
 
@@ -178,7 +178,7 @@ int weir_book_settle(struct weir_book *book, uint64_t now)
 		sorted[kept++] = sorted[i];
 	}
 	arrange(book, sorted, kept);
-	return check_limits(book);
+	return weir_book_check_limits(book);
 }
 
 void weir_book_free(struct weir_book *book)

@@ -62,6 +62,8 @@ size_t weir_book_remove(struct weir_book *book, bool (*goes)(const struct weir_d
 void weir_book_expire(struct weir_book *book, uint64_t now);
 /* Drops what has expired or is replaced, sorts the rest by precedence, and checks the limits above. */
 int weir_book_settle(struct weir_book *book, uint64_t now);
+/* Settling does this too. */
+int weir_book_check_limits(const struct weir_book *book);
 void weir_book_free(struct weir_book *book);
 
 /* `shift` is added to each expiry on the way, modulo 2^64, to move it to or from another clock. */

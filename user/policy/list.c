@@ -7,6 +7,9 @@
 #include "base/lines.h"
 #include "policy/list_row.h"
 
+#define MOST_LINES 10000000
+#define MOST_MEGABYTES 1000
+
 static int add_range(struct weir_list_reader *reader, enum weir_family family, struct weir_range range)
 {
 	if (++reader->entries > WEIR_MOST_LIST_ENTRIES)
@@ -106,9 +109,9 @@ static int read_row(struct weir_list_reader *reader, struct weir_row *row)
 	struct weir_key address;
 	struct weir_range range;
 
-	if (!text)
-		return weir_bad_input("column %zu, which holds the addresses, is missing",
-				      reader->column + 1);
+	if (!text || !*text)
+		return weir_bad_input("column %zu, which holds the addresses, is %s", reader->column + 1,
+				      text ? "empty" : "missing");
 	if (reader->column_pairs)
 		return add_entry(reader, text, next);
 	if (*length && !strpbrk(text, "/-") && !strchr(length + 1, '/'))
@@ -175,6 +178,8 @@ int weir_list_read(const char *path, struct weir_decree *decree)
 
 	WEIR_TRY(weir_lines_open(&lines, path));
 	lines.carriage_returns = true;
+	lines.most_lines = MOST_LINES;
+	lines.most_megabytes = MOST_MEGABYTES;
 	while ((more = weir_lines_next(&lines, &line, &length)) > 0)
 		WEIR_TRY(weir_lines_blame(&lines, weir_list_read_line(&reader, line, length)));
 	WEIR_TRY(more);
