@@ -50,13 +50,16 @@ static void only_a_first_native_attach_may_bounce(void **state)
 	assert_int_equal(level_of(profile, "may bounce"), ABSENT);
 }
 
-static void some_drivers_restart_for_every_program(void **state)
+static void some_drivers_pay_for_every_program(void **state)
 {
 	struct weir_profile profile = nic("bnxt_en");
 
 	profile.netdev.program_id = 7;
 	assert_int_equal(level_of(profile, "every change of the rules"), WEIR_WARNING);
 	assert_int_equal(level_among(&profile, 1, WEIR_MODE_GENERIC, "every change of the rules"), ABSENT);
+	profile.netdev.mode = WEIR_MODE_GENERIC;
+	assert_int_equal(level_of(profile, "every change of the rules"), ABSENT);
+	assert_int_equal(level_of(nic("bonding"), "leak"), WEIR_WARNING);
 	assert_int_equal(level_of(nic("ice"), "every change of the rules"), ABSENT);
 }
 
@@ -122,7 +125,7 @@ static void a_bond_and_its_members_know_of_each_other(void **state)
 	bond.netdev = (struct weir_netdev){"bond0", 3, .type = ARPHRD_ETHER};
 	strcpy(bond.kind, "bond");
 	member.netdev.master = 3;
-	assert_int_equal(level_among((struct weir_profile[]){member, bond}, 2, 0, "attach to bond0"),
+	assert_int_equal(level_among((struct weir_profile[]){member, bond}, 2, 0, "attach to every member"),
 			 WEIR_WARNING);
 	bond.netdev.program_id = 7;
 	assert_int_equal(level_among((struct weir_profile[]){member, bond}, 2, 0, "beneath bond0"),
@@ -137,7 +140,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(only_a_first_native_attach_may_bounce),
-		cmocka_unit_test(some_drivers_restart_for_every_program),
+		cmocka_unit_test(some_drivers_pay_for_every_program),
 		cmocka_unit_test(a_jumbo_mtu_needs_multi_buffer),
 		cmocka_unit_test(queues_are_spread_or_left_free),
 		cmocka_unit_test(merging_offloads_are_named),

@@ -101,9 +101,7 @@ static void check_neighbours(const struct subject *subject)
 				  name, name);
 		else if (above && is_bond(other))
 			weir_find(subject->findings, WEIR_WARNING, "bond",
-				  "it sees only its share of what %s receives; attach to %s, or to every "
-				  "member",
-				  name, name);
+				  "it sees only its share of what %s receives; attach to every member", name);
 		else if (weir_netdev_feeds(&other->netdev, &profile->netdev) && other->netdev.program_id)
 			weir_find(subject->findings, profile->netdev.program_id ? WEIR_WARNING : WEIR_ERROR,
 				  "stacking",
@@ -173,11 +171,13 @@ static void check_offloads(const struct subject *subject)
 
 static void check_link_state(const struct subject *subject)
 {
+	const char *cost = subject->native ? weir_profile_cost_of_swaps(subject->profile) : NULL;
+
+	if (cost)
+		weir_find(subject->findings, WEIR_WARNING, "changes", "%s", cost);
 	if (!subject->profile->up)
 		weir_find(subject->findings, WEIR_WARNING, "link",
 			  "it is down, so weir would see nothing; `ip link set %s up`", subject->name);
-	else if (subject->native && weir_profile_restarts_on_swap(subject->profile))
-		weir_find(subject->findings, WEIR_WARNING, "link", WEIR_RESTARTS_ON_SWAP, subject->driver);
 	else if (subject->profile->netdev.program_id)
 		weir_find(subject->findings, WEIR_OK, "link", "up");
 	else if (subject->native && !DRIVEN_BY(subject, steady_drivers))
@@ -201,7 +201,9 @@ void weir_check_link(struct weir_findings *findings, const struct weir_survey *s
 		.hurdle = wished == WEIR_MODE_NATIVE ? WEIR_ERROR : WEIR_WARNING,
 	};
 
-	check_mode(&subject, wished);
+	/* An attach keeps the mode that it finds. */
+	check_mode(&subject,
+		   !wished && profile->netdev.mode == WEIR_MODE_GENERIC ? WEIR_MODE_GENERIC : wished);
 	check_neighbours(&subject);
 	check_mtu(&subject);
 	check_queues(&subject, online_cpus);

@@ -90,15 +90,15 @@ static int activate(struct weir_plane *plane, int *program)
 	return 0;
 }
 
-static void warn_of_restarts(const struct weir_plane *plane)
+static void warn_of_costly_swaps(const struct weir_plane *plane)
 {
 	struct weir_profile profile = {0};
 
 	if (weir_netdev_get(plane->ifindex, &profile.netdev))
 		return;
 	weir_profile_ask_driver(&profile);
-	if (weir_profile_restarts_on_swap(&profile))
-		weir_note("%s: " WEIR_RESTARTS_ON_SWAP, plane->name, profile.driver);
+	if (weir_profile_cost_of_swaps(&profile))
+		weir_note("%s: %s", plane->name, weir_profile_cost_of_swaps(&profile));
 }
 
 static void adopt(struct weir_plane *plane, int program)
@@ -106,7 +106,7 @@ static void adopt(struct weir_plane *plane, int program)
 	struct bpf_prog_info info = {0};
 
 	if (plane->mode == WEIR_MODE_NATIVE && plane->attached_mode != WEIR_MODE_NATIVE)
-		warn_of_restarts(plane);
+		warn_of_costly_swaps(plane);
 	bpf_obj_get_info_by_fd(program, &info, &(uint32_t){sizeof(info)});
 	weir_close(&plane->program_fd);
 	plane->program_fd = program;

@@ -32,13 +32,19 @@ const char *weir_offload_name(enum weir_offload offload)
 }
 
 /* From each driver's XDP_SETUP_PROG in Linux 6.1 and 6.12. The kernel cannot be asked. */
-bool weir_profile_restarts_on_swap(const struct weir_profile *profile)
+const char *weir_profile_cost_of_swaps(const struct weir_profile *profile)
 {
-	static const char *const drivers[] = {"am65-cpsw-nuss", "bnxt_en",   "fec",  "fsl_dpa",
-					      "fsl_dpaa2_eth",	"fsl_enetc", "gve",  "igc",
-					      "netsec",		"nicvf",     "qede", "rvu-nicpf"};
+	static const char *const restarting[] = {"am65-cpsw-nuss", "bnxt_en",	"fec",	"fsl_dpa",
+						 "fsl_dpaa2_eth",  "fsl_enetc", "gve",	"igc",
+						 "netsec",	   "nicvf",	"qede", "rvu-nicpf"};
 
-	return weir_find_name(drivers, WEIR_LENGTH(drivers), profile->driver) >= 0;
+	if (weir_find_name(restarting, WEIR_LENGTH(restarting), profile->driver) >= 0)
+		return "its driver restarts the queues for every change of the rules, which loses packets; "
+		       "--mode generic avoids that, and is slower";
+	if (strcmp(profile->driver, "bonding") == 0)
+		return "on a bond, Linux 6.1 and 6.12 leak some megabytes for every change of the rules; "
+		       "attach to its members instead";
+	return NULL;
 }
 
 static bool ethtool(const struct weir_profile *profile, void *command)

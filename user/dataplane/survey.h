@@ -47,10 +47,7 @@ void weir_survey_free(struct weir_survey *survey);
 
 /* A question that the driver does not answer leaves its fields zero. */
 void weir_profile_ask_driver(struct weir_profile *profile);
-/* Whether the driver stops the link for any new program, and not only for the first. */
-bool weir_profile_restarts_on_swap(const struct weir_profile *profile);
-#define WEIR_RESTARTS_ON_SWAP                                                                                \
-	"%s restarts its queues for each new program, so every change of the rules loses packets; --mode "   \
-	"generic avoids that, and is slower"
+/* What each change of the program costs in native mode, then "; " and the way round it. Mostly NULL. */
+const char *weir_profile_cost_of_swaps(const struct weir_profile *profile);
 /* As `ethtool -K` takes it. */
 const char *weir_offload_name(enum weir_offload offload);

@@ -139,8 +139,8 @@ interface it looks at all, and only the host's errors count.
 ## weir attach IFACE...
 
 Start counting, and return at once. With many drivers the first native attach
-takes the link down for some seconds. A few restart their queues for every
-change of the rules too, and *attach* warns of those. Another's XDP program is
+takes the link down for some seconds. With a few, and on a bond, every change of
+the rules has a cost too, and *attach* warns of it. Another's XDP program is
 never replaced, and no link right above one with a program is taken.
 
 Where weir is attached already, this swaps the program without a gap. It keeps
