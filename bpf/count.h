@@ -86,18 +86,17 @@ WEIR_INLINE void weir_count_view(const struct weir_trip *trip, enum weir_view vi
 		.key = weir_view_key(trip->env, packet, view),
 		.counts = {packet->segments, packet->length},
 		.typical_length = trip->typical_length,
-		.standing = (verdict & WEIR_EXEMPT_IN(view)) / WEIR_EXEMPT_IN(view),
-		.muted = (verdict & WEIR_MUTED_IN(view)) / WEIR_MUTED_IN(view),
+		.marks = verdict >> view,
 		.epoch = trip->now >> WEIR_EPOCH_SHIFT,
 	};
 
 	arrival.hash = weir_hash(&WEIR_SETTINGS(trip->env)->secret, &arrival.key);
-	if (packet->segments > 1 && arrival.standing == WEIR_EVIDENCE) {
+	if (packet->segments > 1 && weir_standing_of(&arrival) == WEIR_EVIDENCE) {
 		/* An aggregate proves its bytes and one packet. The other segments are a guess. */
 		struct weir_arrival guess = arrival;
 
 		guess.counts = (struct weir_counts){packet->segments - 1, 0};
-		guess.standing = WEIR_EXEMPT;
+		guess.marks = WEIR_MARK_EXEMPT;
 		weir_count_arrival(trip, view, &guess);
 		arrival.counts.packets = 1;
 	}

@@ -160,8 +160,10 @@ WEIR_INLINE weir_verdict weir_weigh_copy(const struct weir_trip *trip, const str
 					 uint32_t source_chain, bool charging)
 {
 	/* A copy, so that the common case keeps the packet in registers. */
-	struct weir_packet copy = *packet;
+	struct weir_packet copy = {packet->source, .length = packet->length, .segments = packet->segments};
 
+	if (weir_uses(trip, WEIR_MATCHES))
+		copy = *packet;
 	return (uint32_t)weir_weigh_rules(trip->env, &copy, source_chain, charging);
 }
 

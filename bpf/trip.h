@@ -10,9 +10,9 @@ typedef uint64_t weir_verdict;
 #define WEIR_DROP 1ULL
 #define WEIR_FINAL 2ULL	  /* No automatic rule has a say. */
 #define WEIR_METERED 4ULL /* It is within its limits, which are charged only if it passes in the end. */
-#define WEIR_EXEMPT_IN(view) (1ULL << (4 + (view)))
+#define WEIR_EXEMPT_IN(view) (WEIR_MARK_EXEMPT << (view))
 #define WEIR_EXEMPT_FROM(view) ((WEIR_ALL_VIEWS >> (view)) * WEIR_EXEMPT_IN(view))
-#define WEIR_MUTED_IN(view) (1ULL << (16 + (view)))
+#define WEIR_MUTED_IN(view) (WEIR_MARK_MUTED << (view))
 
 /* One packet's trip. A program compiled for known features never looks the others up. */
 struct weir_trip {

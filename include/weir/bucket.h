@@ -22,6 +22,8 @@
 #define WEIR_MOST_VOTES (WEIR_BALLOT_OPEN >> WEIR_BALLOT_VOTES_SHIFT)
 /* Keeps the vote of what fits a ballot below WEIR_MOST_VOTES. */
 #define WEIR_LONGEST_TYPICAL_LENGTH 65535
+/* More changes of holder in an epoch are a fast flood, which the next epoch remembers. */
+#define WEIR_CALM_CHURN 14
 /*
  * Convicted keys are muted, so that they cannot crowd out those that are not convicted yet. The two
  * heaviest of a bucket keep their seats, since `top` must show them. The votes of more count for little.
@@ -35,7 +37,7 @@ struct weir_bucket {
 	uint32_t names[WEIR_SLOTS];
 	uint16_t epoch;
 	uint8_t muted;	  /* By voter. Bit 0: the muted have their share, and no other one may vote. */
-	uint8_t churn;	  /* Changes of holder in this epoch. */
+	uint8_t churn;	  /* Changes of holder in this epoch, and those that the last one had too many. */
 	uint32_t version; /* Odd while keys or counts move. A reader that sees it change reads again. */
 };
 
@@ -134,7 +136,7 @@ WEIR_INLINE void weir_bucket_age(struct weir_bucket *bucket, uint16_t epoch, uin
 	}
 	*against >>= halvings;
 	bucket->epoch = epoch;
-	bucket->churn = 0;
+	bucket->churn = weir_min(weir_excess(bucket->churn, halvings * WEIR_CALM_CHURN), WEIR_CALM_CHURN);
 }
 
 WEIR_INLINE uint64_t weir_bucket_count_muted(const struct weir_bucket *bucket)

@@ -39,14 +39,27 @@ struct weir_candidates {
 
 _Static_assert(sizeof(struct weir_candidates) % 64 == 0, "CPUs share no cache line");
 
+#define WEIR_MARK_EXEMPT (1ULL << 4)
+#define WEIR_MARK_MUTED (1ULL << 16) /* Only with the other. */
+
 struct weir_arrival {
 	struct weir_key key;
 	uint64_t hash;
 	struct weir_counts counts;
 	uint64_t typical_length;
-	uint32_t standing, muted;
+	uint64_t marks; /* The two below. Other bits do not matter. */
 	uint64_t epoch;
 };
+
+WEIR_INLINE uint64_t weir_standing_of(const struct weir_arrival *arrival)
+{
+	return arrival->marks / WEIR_MARK_EXEMPT % 2;
+}
+
+WEIR_INLINE uint64_t weir_is_muted(const struct weir_arrival *arrival)
+{
+	return arrival->marks / WEIR_MARK_MUTED % 2;
+}
 
 WEIR_INLINE uint32_t weir_name_of(const struct weir_arrival *arrival)
 {
@@ -55,7 +68,7 @@ WEIR_INLINE uint32_t weir_name_of(const struct weir_arrival *arrival)
 
 WEIR_INLINE uint64_t weir_ballot_flags_of(const struct weir_arrival *arrival)
 {
-	return arrival->key.family * WEIR_BALLOT_IPV6 | arrival->standing * WEIR_BALLOT_EXEMPT;
+	return arrival->key.family * WEIR_BALLOT_IPV6 | weir_standing_of(arrival) * WEIR_BALLOT_EXEMPT;
 }
 
 /* Veiled, or else clang works out each field's address from the table's, and keeps them all on the stack. */
@@ -98,23 +111,29 @@ WEIR_INLINE bool weir_candidates_count(struct weir_candidates *table, const stru
 	uint64_t holds = weir_mask_below(0, voter);
 	uint64_t more = weir_ballot_of(weir_counts_at(&arrival->counts),
 				       weir_votes_of(&arrival->counts, arrival->typical_length));
+	uint64_t wanted = WEIR_BALLOT_OPEN;
 
-	if (arrival->key.family && WEIR_UNLIKELY(weir_roll_differs(weir_candidates_roll(table, arrival),
-								   (voter - 1) % WEIR_SLOTS, &arrival->key) &
-						 holds))
-		return false;
-	if (arrival->muted) {
-		uint64_t marked = -(uint64_t)(bucket->muted >> voter & 1);
+	if (arrival->key.family) {
+		const struct weir_roll *roll = weir_candidates_roll(table, arrival);
 
-		if (WEIR_UNLIKELY(holds & ~marked))
+		if (WEIR_UNLIKELY(weir_roll_differs(roll, (voter - 1) % WEIR_SLOTS, &arrival->key) & holds))
 			return false;
-		more &= holds | ~marked;
+		wanted |= WEIR_BALLOT_IPV6 & holds;
+	}
+	if (WEIR_UNLIKELY(arrival->marks & WEIR_MARK_EXEMPT)) {
+		wanted |= WEIR_BALLOT_EXEMPT & holds;
+		if (arrival->marks & WEIR_MARK_MUTED) {
+			uint64_t marked = -(uint64_t)(bucket->muted >> voter & 1);
+
+			if (WEIR_UNLIKELY(holds & ~marked))
+				return false;
+			more &= holds | ~marked;
+		}
 	}
 	/* The verifier knows only that the voter is below 8, so it may not index the array itself. */
 	uint64_t *ballot = bucket->ballots + voter, sum = *ballot + more;
 
-	if (WEIR_UNLIKELY((sum & WEIR_BALLOT_FLAGS) !=
-				  (WEIR_BALLOT_OPEN | (weir_ballot_flags_of(arrival) & holds)) ||
+	if (WEIR_UNLIKELY((sum & WEIR_BALLOT_FLAGS) != wanted ||
 			  !weir_ballot_takes(weir_counts_at(&arrival->counts))))
 		return false;
 	WEIR_WRITE(*ballot, sum);
@@ -164,7 +183,7 @@ WEIR_INLINE bool weir_candidates_admit(struct weir_candidates *table, struct wei
 					 weir_votes_of(&arrival->counts, arrival->typical_length));
 	bucket->ballots[1 + seat] = ballot;
 	weir_turn_version(&bucket->version);
-	weir_bucket_mark(bucket, 1 + seat, arrival->muted);
+	weir_bucket_mark(bucket, 1 + seat, weir_is_muted(arrival));
 	return fits;
 }
 
@@ -213,7 +232,7 @@ WEIR_INLINE int64_t weir_candidates_contest(struct weir_candidates *table, const
 	if (WEIR_UNLIKELY(bucket->epoch != (uint16_t)arrival->epoch))
 		weir_bucket_age(bucket, (uint16_t)arrival->epoch, &against);
 	if (voter && weir_candidates_seats(table, bucket, seat, arrival)) {
-		weir_bucket_mark(bucket, voter, arrival->muted);
+		weir_bucket_mark(bucket, voter, weir_is_muted(arrival));
 		unbooked = (int64_t)seat;
 	} else {
 		/* No two holders may share a name, so a namesake can win only that seat. */
@@ -224,7 +243,7 @@ WEIR_INLINE int64_t weir_candidates_contest(struct weir_candidates *table, const
 				    WEIR_CHALLENGE_FACTOR, weir_outvote_factor(bucket, rival % WEIR_SLOTS));
 
 		against += weir_votes_of(&arrival->counts, arrival->typical_length) &
-			   ((uint64_t)(arrival->muted & bucket->muted) - 1);
+			   ((weir_is_muted(arrival) & bucket->muted) - 1);
 		opposition->challenger = weir_name_of(arrival);
 		if (against >= rival / WEIR_SLOTS * factor) {
 			against = 0;
@@ -250,14 +269,14 @@ WEIR_INLINE void weir_candidates_book(struct weir_candidates *table, const struc
 {
 	struct weir_bucket *bucket = weir_candidates_bucket(table, arrival);
 	struct weir_slot *slot = weir_candidates_slots(table, arrival) + seat;
-	struct weir_counts *held = &slot->held[arrival->standing & 1];
+	struct weir_counts *held = &slot->held[weir_standing_of(arrival)];
 	uint64_t ballot = bucket->ballots[1 + seat];
 	uint64_t votes = weir_ballot_votes(ballot) + weir_votes_of(&arrival->counts, arrival->typical_length);
 
 	if (votes >= WEIR_MOST_VOTES)
 		votes = WEIR_MOST_VOTES / 2;
 	votes = WEIR_BALLOT_OPEN | votes << WEIR_BALLOT_VOTES_SHIFT;
-	if (!(ballot & WEIR_BALLOT_NEW) && weir_ballot_standing(ballot) != arrival->standing &&
+	if (!(ballot & WEIR_BALLOT_NEW) && weir_ballot_standing(ballot) != weir_standing_of(arrival) &&
 	    (held->packets + 1) % WEIR_STANDING_PATIENCE) {
 		weir_counts_add(held, weir_counts_at(&arrival->counts));
 		/* A reader skips a bucket that looks the same, so the votes change last. */

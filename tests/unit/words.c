@@ -134,16 +134,16 @@ static void namesakes_and_standings_never_mix(void **state)
 
 		for (int packet = 0; packet < 30000; packet++) {
 			size_t key = packet % 10 < 8 ? first : random_below(&random, WEIR_LENGTH(keys));
-			struct weir_arrival arrival = {keys[key],
-						       7,
-						       {1, 64 + packet % 1000},
-						       64,
-						       .standing =
-							       random_below(&random, 10) < packet / 3000U};
+			struct weir_arrival arrival = {
+				keys[key],
+				7,
+				{1, 64 + packet % 1000},
+				64,
+				random_below(&random, 10) < packet / 3000U ? WEIR_MARK_EXEMPT : 0};
 
 			count(table, &arrival);
 			if (key == first)
-				weir_counts_add(&held[arrival.standing], arrival.counts);
+				weir_counts_add(&held[weir_standing_of(&arrival)], arrival.counts);
 		}
 		assert_ok(weir_bucket_copy(table, 0, false, &copy));
 		assert_memory_equal(copy.slots->held, held, sizeof(held));
