@@ -21,3 +21,12 @@ command -v mawk >/dev/null || { echo "this benchmark needs mawk" >&2 && exit 1; 
 compare 1000000 1
 compare 1000000 1.1
 compare 100000 1.1
+job 'count --field 1, the same' "$BUILD/weir" count --field 1 "$lines"
+job 'count --conservative, the same' "$BUILD/weir" count --conservative "$lines"
+job 'count -n 10000, the same' "$BUILD/weir" count -n 10000 "$lines"
+five=("$lines" "$lines" "$lines" "$lines" "$lines")
+job 'count, ten times as many lines' "$BUILD/weir" count "${five[@]}" "${five[@]}"
+seq 10000000 >"$lines"
+job 'count, 10 million different lines' "$BUILD/weir" count "$lines"
+"$BUILD/tests/tools/words" 50000 1000000 0.8 1 | awk '{ printf "%4096s\n", $0 }' >"$lines"
+job 'count, 50,000 lines of 4,096 bytes' "$BUILD/weir" count "$lines"

@@ -11,7 +11,12 @@ for part in {0..49}; do
 	"$BUILD/weir" replay "$parts/capture" --save "$parts/$part" >/dev/null
 done
 for count in 100 1000; do
-	merge=("$BUILD/weir" merge -o /dev/null)
-	for ((i = 0; i < count; i++)); do merge+=("$parts/$((i % 50))"); done
-	echo "merge, $count snapshots of $(wc -c <"$parts/0") bytes: $(cpu_seconds 1 "${merge[@]}") s in $(peak_megabytes "${merge[@]}") MB"
+	files=()
+	for ((i = 0; i < count; i++)); do files+=("$parts/$((i % 50))"); done
+	job "merge, $count snapshots of $(wc -c <"$parts/0") bytes" "$BUILD/weir" merge -o /dev/null "${files[@]}"
 done
+
+# These stay side by side.
+for seed in {1..100}; do "$BUILD/weir" replay "$parts/capture" --seed "$seed" --save "$parts/seed-$seed" >/dev/null; done
+job 'merge, 100 snapshots of different seeds' "$BUILD/weir" merge -o "$parts/sum" "$parts"/seed-*
+job '  then top --from' "$BUILD/weir" top --from "$parts/sum"

@@ -1,5 +1,6 @@
 #!/bin/bash
 # replay against the usual tcpdump pipeline, on 2 million packets: the least CPU time of a few runs.
+# Then replay with limits and diagnose, on a flood amid Zipf traffic.
 set -euo pipefail
 source "$(dirname "$0")/timing.bash"
 BUILD=${BUILD:-build}
@@ -23,3 +24,13 @@ compare() {
 command -v tcpdump >/dev/null || { echo "this benchmark needs tcpdump" >&2 && exit 1; }
 compare UDP sport=udp/40000,dport=udp/9
 compare TCP sport=tcp/40000,dport=tcp/443,flags=syn
+
+for packets in 200000 2000000; do
+	"$BUILD/tests/tools/traffic" --write "$capture" "src=11.0.0.0,zipf=100000,count=$((packets / 2)),pps=100000" \
+		"src=10.0.0.0/8,sport=udp/any,dport=udp/any,count=$((packets / 2)),pps=100000"
+	job "replay, $packets packets, half of them spoofed" "$BUILD/weir" replay "$capture"
+	job '  with a limit of 800pps' "$BUILD/weir" replay "$capture" --limit 800pps
+	job '  with one of 5pps' "$BUILD/weir" replay "$capture" --limit 5pps --json
+	job '  with limits on three views' "$BUILD/weir" replay "$capture" --limit 10x --limit net=50kpps --limit dport=1kpps
+	job '  diagnose' "$BUILD/weir" diagnose "$capture"
+done

@@ -8,5 +8,12 @@ cpu_seconds() {
 
 # peak_megabytes COMMAND...
 peak_megabytes() {
-	command time -f %M "$@" 2>&1 >/dev/null | awk '{ printf "%.1f", $1 / 1024 }'
+	command time -f %M "$@" 2>&1 >/dev/null | awk 'END { printf "%.1f", $1 / 1024 }'
+}
+
+# job TITLE COMMAND...: prints its CPU time and its memory. A command that fails ends the benchmark.
+job() {
+	local megabytes
+	megabytes=$(peak_megabytes "${@:2}")
+	echo "$1: $(cpu_seconds 2 "${@:2}") s in $megabytes MB"
 }
