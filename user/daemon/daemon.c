@@ -58,12 +58,12 @@ static void on_reload(evutil_socket_t signal, short what, void *daemon)
 	weir_daemon_reload(daemon);
 }
 
-void weir_daemon_every(struct weir_daemon *daemon, uint64_t period, event_callback_fn callback, void *state)
+static void every(struct weir_daemon *daemon, uint64_t period, event_callback_fn callback, void *state)
 {
 	weir_worker_every(&daemon->main, period, callback, state);
 }
 
-void weir_daemon_on_signal(struct weir_daemon *daemon, int signal, event_callback_fn callback, void *state)
+static void on_signal(struct weir_daemon *daemon, int signal, event_callback_fn callback, void *state)
 {
 	weir_worker_keep(&daemon->main, evsignal_new(daemon->loop, signal, callback, state), 0);
 }
@@ -143,8 +143,8 @@ static int start(struct weir_daemon *daemon)
 	WEIR_CLEANUP(weir_handover_free) struct weir_handover first = {0};
 
 	WEIR_TRY(prepare(daemon, &first));
-	weir_daemon_on_signal(daemon, SIGINT, on_stop, daemon);
-	weir_daemon_on_signal(daemon, SIGTERM, on_stop, daemon);
+	on_signal(daemon, SIGINT, on_stop, daemon);
+	on_signal(daemon, SIGTERM, on_stop, daemon);
 	WEIR_TRY(weir_outlet_divert_stderr());
 	WEIR_TRY(weir_outlet_open(&daemon->events, STDOUT_FILENO));
 	WEIR_TRY(weir_hooks_start(&daemon->hooks));
@@ -159,7 +159,7 @@ static int start(struct weir_daemon *daemon)
 	/* Only now, since "ready" comes first and adopting has events of its own. */
 	weir_daemon_emit_all(daemon, first.events);
 	weir_warden_update(&daemon->warden, NULL);
-	weir_daemon_every(daemon, WEIR_TICK, on_tick, daemon);
+	every(daemon, WEIR_TICK, on_tick, daemon);
 	return daemon->node ? weir_node_start(daemon->node, &daemon->warden) : 0;
 }
 
@@ -178,7 +178,7 @@ int weir_daemon_run(const struct weir_config *config)
 	signal(SIGXFSZ, SIG_IGN);
 	/* A parent may have left this ignored, and a hook's status would be lost. */
 	signal(SIGCHLD, SIG_DFL);
-	weir_daemon_on_signal(&daemon, SIGHUP, on_reload, &daemon);
+	on_signal(&daemon, SIGHUP, on_reload, &daemon);
 	WEIR_TRY(start(&daemon));
 	weir_notify(&daemon.notifier, "READY=1");
 	event_base_dispatch(daemon.loop);

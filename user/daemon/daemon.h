@@ -36,8 +36,6 @@ struct weir_daemon {
 int weir_daemon_run(const struct weir_config *config);
 
 /* The rest is for the main loop alone. Another thread gets there by weir_worker_post(&daemon->main, ...). */
-void weir_daemon_every(struct weir_daemon *daemon, uint64_t period, event_callback_fn callback, void *state);
-void weir_daemon_on_signal(struct weir_daemon *daemon, int signal, event_callback_fn callback, void *state);
 /* Writes a line of JSON to stdout, and gives it to the hook. Takes the value over. */
 void weir_daemon_emit(struct weir_daemon *daemon, json_t *event);
 /* The same for each of an array, which it only borrows. */

@@ -13,7 +13,8 @@
 /* A swap by another command keeps the counts and the convictions, so only a reset waits for this. */
 #define FOLLOW_PERIOD (100 * WEIR_MILLISECOND)
 
-void weir_complain(char **last, const char *context)
+/* Notes the current error on stderr, after this context, unless that repeats `last`. */
+static void complain(char **last, const char *context)
 {
 	weir_error_context("%s", context);
 	if (*last && strcmp(*last, weir_error_message()) == 0)
@@ -86,8 +87,7 @@ static int reload(struct weir_steward *steward, struct weir_run_settings *settin
 		WEIR_EACH(plane, &handover->planes)
 			stays = stays || plane->ifindex == netdev.index;
 		if (!stays && weir_steward_give_up(steward, *name))
-			weir_complain(&steward->complaint,
-				      "cannot take the configured rules off an interface");
+			complain(&steward->complaint, "cannot take the configured rules off an interface");
 	}
 	weir_names_free(&steward->watched);
 	steward->watched = weir_names_copy(&names);
@@ -130,7 +130,7 @@ static void catch_up(struct weir_steward *steward)
 		steward->deliver(handover);
 		return;
 	}
-	weir_complain(&steward->complaint, "cannot follow a change, and will try again");
+	complain(&steward->complaint, "cannot follow a change, and will try again");
 	weir_handover_free(handover);
 	free(handover);
 }
@@ -141,7 +141,7 @@ static void follow(evutil_socket_t unused, short what, void *state)
 
 	if (!steward->settings.interfaces.count && steward->next_search <= weir_monotonic_time() &&
 	    weir_steward_search(steward, &steward->watched, false))
-		weir_complain(&steward->complaint, "cannot look for interfaces");
+		complain(&steward->complaint, "cannot look for interfaces");
 	steward->guards_pending |= weir_steward_guards_changed(steward);
 	if (weir_steward_clock_stepped(steward))
 		steward->retry_at = 0;
@@ -214,14 +214,14 @@ void weir_steward_stop(struct weir_steward *steward)
 	for (size_t i = 0; steward->claims.count && i < steward->watched.count; i++)
 		if (weir_is_shortage(
 			    weir_planes_open_one(&planes, steward->watched.items[i], WEIR_OPEN_ATTACHED)))
-			weir_complain(&steward->complaint, "cannot save the rules");
+			complain(&steward->complaint, "cannot save the rules");
 	WEIR_EACH(plane, &planes) {
 		const struct weir_claim *held = weir_steward_claim_of(steward, plane->ifindex);
 
 		if (held && held->lineage == plane->settings.lineage &&
 		    held->book != plane->stores[WEIR_ARRAY_book].identity &&
 		    weir_state_note(steward->state, plane))
-			weir_complain(&steward->complaint, "cannot save the rules");
+			complain(&steward->complaint, "cannot save the rules");
 	}
 }
 

@@ -85,6 +85,3 @@ int weir_steward_search(struct weir_steward *steward, struct weir_names *names, 
 bool weir_steward_guards_changed(struct weir_steward *steward);
 /* Saved rules expire by the wall clock, so after a step of it this marks them all as unsaved. */
 bool weir_steward_clock_stepped(struct weir_steward *steward);
-
-/* Notes the current error on stderr, after this context, unless that repeats `last`. */
-void weir_complain(char **last, const char *context);

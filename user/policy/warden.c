@@ -157,7 +157,8 @@ static void note_peak(struct weir_peak *peak, const struct weir_key *key, struct
 	}
 }
 
-bool weir_warden_charge(const struct weir_warden *warden, const struct weir_limit *limit,
+/* Prepares a charge for weir_court_convict(). Returns whether one second's `counts` are over the limit. */
+static bool find_charge(const struct weir_warden *warden, const struct weir_limit *limit,
 			const struct weir_key *key, struct weir_counts counts, struct weir_conviction *charge)
 {
 	const struct weir_normal *normal = normal_of(warden, limit);
@@ -230,8 +231,7 @@ static void try_suspect(struct weir_warden *warden, enum weir_view view, struct 
 
 	if (normal)
 		weir_normal_observe(normal, suspect->counts);
-	if (!suspect->limit ||
-	    !weir_warden_charge(warden, suspect->limit, &suspect->key, suspect->counts, &charge))
+	if (!suspect->limit || !find_charge(warden, suspect->limit, &suspect->key, suspect->counts, &charge))
 		return;
 	if (normal)
 		normal->troubled = true;

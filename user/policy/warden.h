@@ -46,10 +46,6 @@ void weir_warden_update(struct weir_warden *warden, const struct weir_policy *po
 void weir_warden_share(struct weir_warden *warden, uint32_t hosts);
 /* Call this every WEIR_TICK. */
 void weir_warden_tick(struct weir_warden *warden);
-/* Prepares a charge for weir_court_convict(). Returns whether one second's `counts` are over the limit. */
-bool weir_warden_charge(const struct weir_warden *warden, const struct weir_limit *limit,
-			const struct weir_key *key, struct weir_counts counts,
-			struct weir_conviction *charge);
 /* weir_court_convict(), after which the key's packets so far are no evidence against anyone. */
 bool weir_warden_convict(struct weir_warden *warden, const struct weir_conviction *charge, uint64_t now);
 void weir_warden_free(struct weir_warden *warden);

@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include "sketch/cells.h"
+
 #define FEWEST_SHELVES 2
 /* Texts have room for this many of the longest keys: for each key to rank, and at the least. */
 #define TEXTS_A_RANK 16
@@ -143,58 +145,6 @@ static __attribute__((noinline)) void contest(struct weir_counter *counter, cons
 		admit(counter, weakest, entry, text, evidence);
 }
 
-WEIR_INLINE struct weir_counts *next_cell(const struct weir_tally *matrix, size_t row,
-					  struct weir_columns *columns)
-{
-	return &matrix->cells[row << columns->width_bits | weir_columns_next(columns)];
-}
-
-static __attribute__((noinline)) uint64_t raise_cells(const struct weir_tally *matrix, uint64_t hash,
-						      struct weir_counts counts)
-{
-	struct weir_columns columns = weir_columns_of(hash, matrix->shape.width_bits);
-	struct weir_counts *cells[WEIR_MAX_DEPTH], least = WEIR_UNBOUNDED;
-	size_t depth = matrix->shape.depth;
-
-	for (size_t row = 0; row < depth; row++) {
-		cells[row] = next_cell(matrix, row, &columns);
-		least = weir_counts_lesser(least, *cells[row]);
-	}
-	weir_counts_add(&least, counts);
-	for (size_t row = 0; row < depth; row++)
-		*cells[row] = (struct weir_counts){weir_max(cells[row]->packets, least.packets),
-						   weir_max(cells[row]->bytes, least.bytes)};
-	return least.packets;
-}
-
-WEIR_INLINE uint64_t add_to_rows(const struct weir_tally *matrix, uint32_t width_bits, size_t depth,
-				 uint64_t hash, struct weir_counts counts)
-{
-	struct weir_columns columns = weir_columns_of(hash, width_bits);
-	uint64_t least = UINT64_MAX;
-
-	WEIR_UNROLL
-	for (size_t row = 0; row < depth; row++) {
-		struct weir_counts *cell = next_cell(matrix, row, &columns);
-
-		weir_counts_add(cell, counts);
-		least = weir_min(least, cell->packets);
-	}
-	return least;
-}
-
-/* Returns the key's new estimate. */
-WEIR_INLINE uint64_t add_to_cells(const struct weir_tally *matrix, uint64_t hash, struct weir_counts counts)
-{
-	const struct weir_shape *shape = &matrix->shape;
-
-	if (matrix->conservative)
-		return raise_cells(matrix, hash, counts);
-	if (weir_shape_is_default(shape))
-		return add_to_rows(matrix, WEIR_DEFAULT_WIDTH_BITS, WEIR_DEFAULT_DEPTH, hash, counts);
-	return add_to_rows(matrix, shape->width_bits, shape->depth, hash, counts);
-}
-
 WEIR_INLINE int find_seat(const struct weir_shelf *shelf, const struct weir_key *key, uint64_t hash)
 {
 	uint64_t home = weir_bucket_of(hash),
@@ -218,7 +168,7 @@ WEIR_INLINE void count_entry(struct weir_counter *counter, const struct weir_ent
 	uint64_t hash = entry->hash;
 	struct weir_counts counts = entry->counts;
 	struct weir_shelf *shelf = weir_counter_shelf(counter, &key);
-	uint64_t home = weir_bucket_of(hash), estimate = add_to_cells(matrix, hash, counts);
+	uint64_t home = weir_bucket_of(hash), estimate = weir_add_to_cells(matrix, hash, counts);
 	struct weir_poll *poll = &shelf->polls[home];
 	struct weir_lobby *lobby = &shelf->lobbies[home];
 	int seat = find_seat(shelf, &key, hash);
@@ -287,7 +237,7 @@ int weir_counter_remove(struct weir_counter *counter, const struct weir_key *key
 	if (count >
 	    weir_min(weir_counter_bounds(counter, key).at_most.packets, counter->matrix.total.packets))
 		return weir_fail(ERANGE, "the key was not added that often; remove only what was added");
-	add_to_cells(&counter->matrix, hash, (struct weir_counts){-count});
+	weir_add_to_cells(&counter->matrix, hash, (struct weir_counts){-count});
 	counter->matrix.total.packets -= count;
 	if (seat >= 0) {
 		struct weir_slot *slot = &shelf->slots[home][seat];

@@ -42,7 +42,7 @@ struct weir_tally *weir_ledger_append(struct weir_ledger *ledger)
 	return &items[ledger->count++];
 }
 
-void weir_ledger_free(struct weir_ledger *ledger)
+static void ledger_free(struct weir_ledger *ledger)
 {
 	WEIR_EACH(tally, ledger)
 		weir_tally_free(tally);
@@ -53,7 +53,7 @@ void weir_ledger_free(struct weir_ledger *ledger)
 void weir_census_free(struct weir_census *census)
 {
 	for (size_t view = 0; view < WEIR_LENGTH(census->ledgers); view++)
-		weir_ledger_free(&census->ledgers[view]);
+		ledger_free(&census->ledgers[view]);
 }
 
 void weir_snapshot_free(struct weir_snapshot *snapshot)

@@ -45,7 +45,6 @@ const char *weir_mode_name(enum weir_mode mode);
 /* Each appends a zeroed item, or returns NULL when memory runs out. */
 struct weir_census *weir_snapshot_append(struct weir_snapshot *snapshot);
 struct weir_tally *weir_ledger_append(struct weir_ledger *ledger);
-void weir_ledger_free(struct weir_ledger *ledger);
 void weir_census_free(struct weir_census *census);
 void weir_snapshot_free(struct weir_snapshot *snapshot);
 /* A copy borrows the texts, and must be freed after a failure too. */
