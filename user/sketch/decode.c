@@ -17,7 +17,7 @@ static bool expect(struct weir_reader *reader, bool condition)
 static int get_candidate(struct weir_reader *reader, enum weir_view view, struct weir_counts total,
 			 struct weir_candidate *candidate)
 {
-	*candidate = (struct weir_candidate){0};
+	weir_candidate_set(candidate, (struct weir_key){0}, (struct weir_counts){0}, WEIR_UNBOUNDED);
 	if (view == WEIR_VIEW_TEXT) {
 		size_t length = weir_get_number(reader, WEIR_LONGEST_TEXT);
 		const uint8_t *bytes = weir_get_bytes(reader, length);

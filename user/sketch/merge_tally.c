@@ -134,12 +134,7 @@ static int unite_bucket(const struct merger *merger, uint32_t home)
 		const struct weir_candidate *known = kept->own ? kept->own : kept->others;
 		struct weir_candidate *listed = &merger->sum->candidates[merger->sum->starts[WEIR_BUCKETS]++];
 
-		/* Field by field, or else gcc first clears it with a slow string instruction. */
-		listed->key = known->key;
-		listed->at_least = kept->at_least;
-		listed->at_most = kept->at_most;
-		listed->drift = (struct weir_counts){0};
-		listed->tenure = 0;
+		weir_candidate_set(listed, known->key, kept->at_least, kept->at_most);
 		listed->text = known->text ? weir_text_new(known->text->bytes, known->text->length) : NULL;
 		if (known->text && !listed->text)
 			return weir_out_of_memory();

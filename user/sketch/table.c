@@ -65,15 +65,14 @@ static size_t list_bucket(const struct weir_bucket_copy *copy, struct weir_candi
 		/* A new holder has no base yet, nor has any among counters that are about to wrap. */
 		bool based = (slot->base.packets | slot->base.bytes) >> 62 == 0;
 
+		if (!ballot)
+			continue;
+		weir_candidate_set(&candidates[count], weir_slot_key(slot, weir_ballot_family(ballot)),
+				   weir_slot_held(slot),
+				   based ? weir_counts_sum(slot->base, weir_slot_held(slot))
+					 : WEIR_UNBOUNDED);
 		/* A base never repeats: the estimate has grown by the time that a key wins again. */
-		if (ballot)
-			candidates[count++] = (struct weir_candidate){
-				.key = weir_slot_key(slot, weir_ballot_family(ballot)),
-				.at_least = weir_slot_held(slot),
-				.at_most = based ? weir_counts_sum(slot->base, weir_slot_held(slot))
-						 : WEIR_UNBOUNDED,
-				.tenure = based ? slot->base.packets + 1 : 0,
-			};
+		candidates[count++].tenure = based ? slot->base.packets + 1 : 0;
 	}
 	for (size_t way = 0; way < WEIR_ARCHIVE_WAYS; way++) {
 		const struct weir_archived *archived = &copy->archive[way];
@@ -84,8 +83,8 @@ static size_t list_bucket(const struct weir_bucket_copy *copy, struct weir_candi
 		while (same < count && !weir_key_equal(&candidates[same].key, &archived->key))
 			same++;
 		if (same == count)
-			candidates[count++] =
-				(struct weir_candidate){.key = archived->key, .at_most = WEIR_UNBOUNDED};
+			weir_candidate_set(&candidates[count++], archived->key, (struct weir_counts){0},
+					   WEIR_UNBOUNDED);
 		weir_counts_add(&candidates[same].at_least, archived->held);
 	}
 	return count;
@@ -106,20 +105,21 @@ int weir_tally_read_candidates(struct weir_tally *tally, const struct weir_candi
 
 int weir_tally_reread_candidates(struct weir_tally *tally, const struct weir_candidates *table)
 {
+	static const struct weir_candidate absent;
 	WEIR_CLEANUP(weir_tally_free) struct weir_tally first = {0};
 
 	weir_tally_take_candidates(&first, tally);
 	WEIR_TRY(weir_tally_read_candidates(tally, table));
 	for (uint64_t home = 0; home < WEIR_BUCKETS; home++) {
 		for (uint32_t i = tally->starts[home]; i < tally->starts[home + 1]; i++) {
-			struct weir_candidate *after = &tally->candidates[i], before = {0};
-			const struct weir_candidate *found = weir_tally_find_in(&first, home, &after->key);
+			struct weir_candidate *after = &tally->candidates[i];
+			const struct weir_candidate *before = weir_tally_find_in(&first, home, &after->key);
 
-			before = found ? *found : before;
-			after->tenure = after->tenure == before.tenure ? after->tenure : 0;
-			after->drift = after->tenure ? weir_counts_since(after->at_most, before.at_most)
-						     : weir_counts_excess(after->at_least, before.at_least);
-			after->at_least = before.at_least;
+			before = before ? before : &absent;
+			after->tenure = after->tenure == before->tenure ? after->tenure : 0;
+			after->drift = after->tenure ? weir_counts_since(after->at_most, before->at_most)
+						     : weir_counts_excess(after->at_least, before->at_least);
+			after->at_least = before->at_least;
 		}
 	}
 	return 0;

@@ -43,6 +43,18 @@ struct weir_candidate {
 	struct weir_counts drift;
 };
 
+/* Field by field: gcc clears a struct of this size with a string instruction, which is slow to start. */
+WEIR_INLINE void weir_candidate_set(struct weir_candidate *candidate, struct weir_key key,
+				    struct weir_counts at_least, struct weir_counts at_most)
+{
+	candidate->key = key;
+	candidate->at_least = at_least;
+	candidate->at_most = at_most;
+	candidate->tenure = 0;
+	candidate->text = NULL;
+	candidate->drift = (struct weir_counts){0};
+}
+
 struct weir_tally {
 	struct weir_shape shape;
 	uint32_t writer;   /* The CPU. It pairs the tallies of two readings. */
