@@ -86,6 +86,6 @@ for count in 10000 100000; do
 	row '  explain' 3 'weir explain 11.0.0.0'
 	row '  block one more' 3 'weir block 240.0.0.1' '' "$(milliseconds 3 'nft add rule inet bench in ip saddr 240.0.0.1 counter drop')"
 	row '  list the rules' 3 'weir rules' '' "$(milliseconds 1 'nft list ruleset')"
-	row '  the same as JSON' 3 'weir rules --json' '' "$(milliseconds 1 'nft --json list ruleset')"
+	row '  the same as JSON' 3 'weir rules --json'
 	row '  remove them' 3 "$all remove" "$all block" "$(milliseconds 1 'nft flush chain inet bench in')"
 done

@@ -240,6 +240,25 @@ static void a_cut_book_is_refused(void **state)
 	}
 }
 
+static void an_outline_has_every_rule_and_no_range(void **state)
+{
+	WEIR_CLEANUP(weir_writer_free) struct weir_writer writer = {0};
+	WEIR_CLEANUP(weir_book_free) struct weir_book book = {0}, outline = {.outline = true};
+	uint64_t random = 8, ranges = 0;
+
+	for (int i = 0; i < 200; i++)
+		add_random_decree(&book, &random);
+	weir_book_encode(&book, 0, &writer);
+	assert_ok(weir_book_decode(&outline, 0, &(struct weir_reader){writer.bytes, writer.size}));
+	assert_int_equal(outline.count, book.count);
+	for (size_t i = 0; i < book.count; i++) {
+		assert_int_equal(weir_decree_compare(&outline.items[i], &book.items[i]), 0);
+		assert_int_equal(outline.items[i].ranges.ipv4.count + outline.items[i].ranges.ipv6.count, 0);
+		ranges += book.items[i].ranges.ipv4.count && book.items[i].ranges.ipv6.count;
+	}
+	assert_true(ranges > 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -247,6 +266,7 @@ int main(void)
 		cmocka_unit_test(nested_limits_all_apply),
 		cmocka_unit_test(a_limit_is_not_charged_for_what_another_drops),
 		cmocka_unit_test(flags_in_a_later_fragment_dodge_no_block_and_earn_no_allow),
+		cmocka_unit_test(an_outline_has_every_rule_and_no_range),
 		cmocka_unit_test(a_cut_book_is_refused),
 	};
 

@@ -5,7 +5,7 @@
 
 static int refresh(struct weir_book_notes *notes, struct weir_plane *plane)
 {
-	WEIR_CLEANUP(weir_book_free) struct weir_book book = {0};
+	WEIR_CLEANUP(weir_book_free) struct weir_book book = {.outline = true};
 
 	if (notes->identity == plane->stores[WEIR_ARRAY_book].identity)
 		return 0;

@@ -107,10 +107,11 @@ static size_t precedence_of(const struct weir_decree *decree)
 	return (ranks[decree->action] + 1) * PREFIX_LENGTHS - 1 - decree->selector.source.length;
 }
 
-/* Keeps the order of `sorted` among those of one precedence. */
+/* Leaves only `sorted`, in that order within each precedence. In place, since a book may be large. */
 static void arrange(struct weir_book *book, struct weir_decree *const *sorted, size_t count)
 {
-	struct weir_decree *items = weir_calloc(count, sizeof(*items));
+	/* One more than where each decree belongs. Zero for one that is gone. */
+	WEIR_AUTO_FREE size_t *places = weir_calloc(book->count, sizeof(*places));
 	size_t starts[4 * PREFIX_LENGTHS + 1] = {0};
 
 	for (size_t i = 0; i < count; i++)
@@ -118,9 +119,19 @@ static void arrange(struct weir_book *book, struct weir_decree *const *sorted, s
 	for (size_t i = 1; i < WEIR_LENGTH(starts); i++)
 		starts[i] += starts[i - 1];
 	for (size_t i = 0; i < count; i++)
-		items[starts[precedence_of(sorted[i])]++] = *sorted[i];
-	free(book->items);
-	*book = (struct weir_book){items, count, count};
+		places[sorted[i] - book->items] = ++starts[precedence_of(sorted[i])];
+	for (size_t i = 0; i < book->count; i++) {
+		while (places[i] && places[i] != i + 1) {
+			size_t other = places[i] - 1;
+			struct weir_decree displaced = book->items[other];
+
+			book->items[other] = book->items[i];
+			book->items[i] = displaced;
+			places[i] = places[other];
+			places[other] = other + 1;
+		}
+	}
+	book->count = count;
 }
 
 static bool has_expired(const struct weir_decree *decree, void *now)

@@ -39,6 +39,7 @@ struct weir_decree {
 struct weir_book {
 	struct weir_decree *items;
 	size_t count, capacity;
+	bool outline; /* Set this to load the lists without their ranges. */
 };
 
 const char *weir_action_name(enum weir_action action);

@@ -65,6 +65,12 @@ static void get_ranges(struct weir_reader *reader, struct weir_ranges *ranges)
 	reader->failed |= !is_normalised(ranges, WEIR_IPV4) || !is_normalised(ranges, WEIR_IPV6);
 }
 
+static void skip_ranges(struct weir_reader *reader)
+{
+	weir_get_bytes(reader, weir_get_number(reader, WEIR_MOST_LIST_ENTRIES) * sizeof(uint64_t));
+	weir_get_bytes(reader, weir_get_number(reader, WEIR_MOST_LIST_ENTRIES) * 2 * sizeof(weir_u128));
+}
+
 static void put_selector(struct weir_writer *writer, const struct weir_selector *selector)
 {
 	weir_put_number(writer, selector->given);
@@ -108,7 +114,7 @@ void weir_book_encode(const struct weir_book *book, uint64_t shift, struct weir_
 	}
 }
 
-static void get_decree(struct weir_reader *reader, uint64_t shift, struct weir_decree *decree)
+static void get_decree(struct weir_reader *reader, uint64_t shift, bool outline, struct weir_decree *decree)
 {
 	*decree = (struct weir_decree){.action = weir_get_number(reader, WEIR_ACTION_ALLOW)};
 	decree->origin = weir_get_number(reader, WEIR_ORIGINS - 1);
@@ -124,7 +130,10 @@ static void get_decree(struct weir_reader *reader, uint64_t shift, struct weir_d
 	decree->name = weir_get_string(reader, WEIR_LONGEST_COMMENT);
 	if (decree->name) {
 		decree->entries = weir_get_number(reader, WEIR_MOST_LIST_ENTRIES);
-		get_ranges(reader, &decree->ranges);
+		if (outline)
+			skip_ranges(reader);
+		else
+			get_ranges(reader, &decree->ranges);
 	} else {
 		get_selector(reader, &decree->selector);
 	}
@@ -136,6 +145,6 @@ static void get_decree(struct weir_reader *reader, uint64_t shift, struct weir_d
 int weir_book_decode(struct weir_book *book, uint64_t shift, struct weir_reader *reader)
 {
 	for (size_t left = weir_get_number(reader, WEIR_MOST_DECREES); left && !reader->failed; left--)
-		get_decree(reader, shift, WEIR_PUSH(book));
+		get_decree(reader, shift, book->outline, WEIR_PUSH(book));
 	return reader->failed ? weir_fail(EBADMSG, "the stored rules are damaged") : 0;
 }

@@ -85,7 +85,7 @@ void weir_listing_join(struct weir_listing *listing)
 int weir_listing_read(struct weir_listing *listing, struct weir_planes *planes)
 {
 	WEIR_EACH(plane, planes) {
-		WEIR_CLEANUP(weir_book_free) struct weir_book book = {0};
+		WEIR_CLEANUP(weir_book_free) struct weir_book book = {.outline = true};
 		uint64_t now = weir_plane_now(plane);
 
 		WEIR_TRY(weir_book_load(&book, plane));
