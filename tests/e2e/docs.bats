@@ -40,16 +40,18 @@ end_run() {
 	RUN_PID=
 }
 
+type_in() { PATH=$PWD/bin:$PATH on_host bash -o pipefail -c "$1" </dev/null; }
+
 # A `weir run` stays until the next one, or the end of the page.
 follow() {
 	if [[ $1 =~ ^(sudo )?weir\ run\ (.*) ]]; then
 		end_run
 		eval "start_run ${BASH_REMATCH[2]}"
-		[[ $1 != *--fleet* ]] || eventually weir top --fleet redis://10.0.0.5
 		return
 	fi
 	[[ $1 != *--last* || -n ${RUN_PID-} ]] || start_run eth0
-	PATH=$PWD/bin:$PATH on_host bash -o pipefail -c "$1" </dev/null
+	# A fleet's node takes a moment to join, and may be late for a report.
+	if [[ $1 == *--fleet* ]]; then eventually type_in "$1"; else type_in "$1"; fi
 }
 
 @test "every weir command of the README, the docs and weir(8) succeeds" {

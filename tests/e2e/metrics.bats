@@ -128,3 +128,9 @@ load daemon
 	timeout 60 tail --pid "$RUN_PID" -s 0.05 -f /dev/null
 	wait "$RUN_PID"
 }
+
+@test "an interface that is watched by an alternative name shows as attached" {
+	ip -n "$HOST" link property add dev in altname the-uplink-of-this-host
+	start_run the-uplink-of-this-host --metrics "$METRICS"
+	metric 'weir_attached{interface="the-uplink-of-this-host"}' '. == 1'
+}

@@ -70,11 +70,12 @@ static void expose_attached(struct weir_exposition *out, const struct weir_names
 	weir_expose_family(out, "weir_attached", "gauge",
 			   "0 for an interface that run should watch and cannot.");
 	WEIR_EACH(name, watched) {
-		int index = (int)if_nametoindex(*name);
+		struct weir_netdev netdev = {0};
 		bool attached = false;
 
+		weir_netdev_find(*name, &netdev);
 		WEIR_EACH(plane, planes)
-			attached |= plane->ifindex == index;
+			attached |= plane->ifindex == netdev.index;
 		weir_expose_count(out, WEIR_LABELS("interface", *name), attached);
 	}
 	weir_expose_family(out, "weir_interface_info", "gauge", "Always 1, with the XDP mode.");

@@ -164,13 +164,14 @@ static int connect_to_host(struct weir_redis *redis)
 
 	if (code)
 		return give_up(redis, "cannot be reached", gai_strerror(code));
-	for (const struct addrinfo *at = found; at && (!redis->context || redis->context->err);
-	     at = at->ai_next) {
+	for (const struct addrinfo *at = found;; at = at->ai_next) {
 		char address[NI_MAXHOST] = "";
 
 		getnameinfo(at->ai_addr, at->ai_addrlen, address, sizeof(address), NULL, 0, NI_NUMERICHOST);
 		redisFree(redis->context);
 		redis->context = weir_must(redisConnectWithTimeout(address, (int)redis->url->port, PATIENCE));
+		if (!redis->context->err || !at->ai_next)
+			break;
 	}
 	freeaddrinfo(found);
 	return 0;

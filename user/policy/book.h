@@ -8,7 +8,7 @@
 
 #define WEIR_MOST_RULES 250000
 /* The host gains guards by itself, so a full book has as much room again for those. */
-#define WEIR_MOST_DECREES (2 * WEIR_MOST_RULES)
+#define WEIR_MOST_DECREES ((size_t)2 * WEIR_MOST_RULES)
 #define WEIR_MOST_MATCH_RULES 1024
 #define WEIR_MOST_LISTS 256
 #define WEIR_MOST_LIST_ENTRIES 2000000
