@@ -82,18 +82,6 @@ WEIR_INLINE bool weir_find_cell(weir_env *env, enum weir_view view, enum weir_vi
 	return true;
 }
 
-WEIR_INLINE void weir_spill(weir_env *env, const struct weir_cell *cell)
-{
-	struct weir_totals *totals = WEIR_ENTRY(env, totals, weir_cpu(env));
-
-	if (!totals)
-		return;
-	weir_turn_version(&totals->spills);
-	*cell->big = weir_cell_value(*cell->word, cell->big);
-	*cell->word = 0;
-	weir_turn_version(&totals->spills);
-}
-
 WEIR_INLINE void weir_read_cell(weir_env *env, enum weir_view view, uint32_t index, struct weir_counts *least)
 {
 	struct weir_cell cell;
@@ -108,8 +96,13 @@ WEIR_INLINE void weir_read_cell(weir_env *env, enum weir_view view, uint32_t ind
 
 	least->packets = weir_lesser(value.packets, least->packets);
 	least->bytes = weir_lesser(value.bytes, least->bytes);
-	if (WEIR_UNLIKELY(*cell.word & WEIR_WORD_FULL))
-		weir_spill(env, &cell);
+	if (WEIR_UNLIKELY(*cell.word & WEIR_WORD_FULL)) {
+		/* The word is full all the while that the big cell changes, which tells readers to wait. */
+		weir_order_stores();
+		*cell.big = value;
+		weir_order_stores();
+		*cell.word = 0;
+	}
 }
 
 /* Lowers `least` to the hash's cells, and spills the words that are full. */

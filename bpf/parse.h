@@ -20,6 +20,8 @@ enum weir_ethertype {
 #define WEIR_IPV6_BYTES 40
 #define WEIR_TCP_FLAGS_END 14
 #define WEIR_SMALLEST_MTU 576
+/* The kernel counts them in 16 bits. */
+#define WEIR_MOST_SEGMENTS 65535
 /* Enough to reach the end of any frame: a stack of headers must not hide a source from its rule. */
 #define WEIR_MAX_HEADERS 16384
 
@@ -131,7 +133,9 @@ WEIR_INLINE void weir_estimate_segments(weir_env *env, uint64_t ip_offset, uint6
 	uint64_t longest = ip_offset + weir_link_mtu(env);
 
 	if (packet->length > longest && longest > payload_offset)
-		packet->segments = (packet->length - payload_offset - 1) / (longest - payload_offset) + 1;
+		packet->segments =
+			weir_min((packet->length - payload_offset - 1) / (longest - payload_offset) + 1,
+				 WEIR_MOST_SEGMENTS);
 }
 
 WEIR_INLINE void weir_parse_transport(const struct weir_cursor *cursor, uint32_t ip_offset, bool on_link,

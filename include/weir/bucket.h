@@ -7,7 +7,7 @@
 
 #include "weir/slots.h"
 
-/* A ballot, from its lowest bit. The top bit of packets and of bytes says that the ballot is full. */
+/* A ballot, from its lowest bit. A sum that reaches the top bit of packets or bytes is too much. */
 #define WEIR_BALLOT_BYTES_SHIFT 12
 #define WEIR_BALLOT_COUNTS_BITS 33
 #define WEIR_BALLOT_FULL (1ULL << (WEIR_BALLOT_BYTES_SHIFT - 1) | 1ULL << (WEIR_BALLOT_COUNTS_BITS - 1))
@@ -25,8 +25,8 @@
 /* More changes of holder in an epoch are a fast flood, which the next epoch remembers. */
 #define WEIR_CALM_CHURN 14
 /*
- * Convicted keys are muted, so that they cannot crowd out those that are not convicted yet. The two
- * heaviest of a bucket keep their seats, since `top` must show them. The votes of more count for little.
+ * Convicted keys are muted, so that they cannot crowd out those that are not convicted yet. The two heaviest
+ * holders keep their seats, since `top` must show them. The votes of more count for little.
  */
 #define WEIR_MUTED_SLOTS 2
 #define WEIR_MUTED_VOTE_SHIFT 12

@@ -19,7 +19,7 @@
 #define WEIR_CHALLENGE_FACTOR 2
 /* Votes halve each epoch of 2^27 ns, or 134 ms. */
 #define WEIR_EPOCH_SHIFT 27
-/* Less than any packet's vote. */
+/* About one vote of the shortest packet. */
 #define WEIR_MOST_CHURN 127
 /* A ballot changes its standing once in so many packets of the other one, so that readers get their turn. */
 #define WEIR_STANDING_PATIENCE 64

@@ -54,6 +54,8 @@ WEIR_INLINE void weir_order_stores(void)
 	WEIR_OPAQUE(scratch);
 	scratch = __sync_lock_test_and_set(&scratch, 1);
 	WEIR_OPAQUE(scratch);
+#elif !defined(__bpf__)
+	__atomic_thread_fence(__ATOMIC_RELEASE);
 #endif
 	__asm__ volatile("" ::: "memory");
 }

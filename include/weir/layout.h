@@ -64,8 +64,7 @@ struct weir_totals {
 	uint64_t not_ip, malformed;
 	uint64_t aggregates;	     /* Frames whose segments were estimated. */
 	struct weir_counts measured; /* `frames` when `typical_length` was last taken. */
-	uint32_t spills;	     /* Odd while a word spills. A reader that sees it change reads again. */
-	uint32_t unused[7];
+	uint64_t unused[4];
 	struct weir_distinct sources;
 };
 

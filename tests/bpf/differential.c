@@ -178,11 +178,8 @@ static void compare(void **state)
 	}
 	assert_in_range(drops, variant->rules ? FRAMES / 10 : 0, variant->rules ? FRAMES * 3 / 4 : 0);
 	assert_same_counts(&kernel, &host);
-
-	uint32_t spills = WEIR_PLANE_ARRAY(&host, totals)->spills;
-
-	assert_int_equal(WEIR_PLANE_ARRAY(&kernel, totals)[sched_getcpu()].spills, spills);
-	assert_int_equal(spills > 1000, variant->nearly_full);
+	assert_int_equal(spilled_cells(&kernel), spilled_cells(&host));
+	assert_int_equal(spilled_cells(&kernel) > 500, variant->nearly_full);
 }
 
 #define SAME(name, ...)                                                                                      \

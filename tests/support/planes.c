@@ -59,3 +59,13 @@ void plane_set_rules(struct weir_plane *plane, const char *const rules[][1 + WEI
 	assert_ok(weir_book_settle(&book, weir_plane_now(plane)));
 	assert_ok(weir_compile(plane, &book));
 }
+
+size_t spilled_cells(struct weir_plane *plane)
+{
+	const struct weir_big_piece *big = WEIR_PLANE_ARRAY(plane, big_src);
+	size_t count = 0;
+
+	for (size_t i = 0; i < (size_t)plane->stores[WEIR_ARRAY_big_src].entries * WEIR_PIECE_CELLS; i++)
+		count += big[i / WEIR_PIECE_CELLS].cells[i % WEIR_PIECE_CELLS].packets > 0;
+	return count;
+}

@@ -4,6 +4,7 @@
 #include "engine/reading.h"
 #include "sketch/table.h"
 #include "support/check.h"
+#include "support/frames.h"
 #include "support/planes.h"
 #include "support/random.h"
 #include "support/trial.h"
@@ -42,7 +43,7 @@ static void holders_are_exact_at_any_length(void **state)
 		}
 		assert_exact(&trial, false);
 		assert_exact(&trial, true);
-		assert_int_equal(WEIR_PLANE_ARRAY(&trial.plane, totals)->spills > 0, longest > 1 << 24);
+		assert_int_equal(spilled_cells(&trial.plane) > 0, longest > 1 << 24);
 	}
 }
 
@@ -65,6 +66,20 @@ static void a_word_spills_by_its_packets(void **state)
 
 	assert_int_equal(total.packets, 2 * start + 20);
 	assert_int_equal(total.bytes, 2002);
+}
+
+static void a_damaged_length_counts_as_no_more_segments_than_the_kernel_allows(void **state)
+{
+	WEIR_CLEANUP(weir_plane_close) struct weir_plane plane;
+	struct weir_packet packet = {address_named("192.0.2.1"), .dport = WEIR_IP_UDP << 24,
+				     .sport = WEIR_IP_UDP << 24};
+	uint8_t bytes[LONGEST_FRAME];
+	struct weir_frame frame = {bytes, frame_build(&packet, bytes), UINT32_MAX, .mtu = 40};
+
+	plane_on_heap(&plane, 1, &(struct weir_wishes){0});
+	plane.settings.features |= WEIR_AGGREGATES;
+	assert_int_equal(weir_plane_parse(&plane, &frame, &packet), WEIR_PARSED);
+	assert_int_equal(packet.segments, 65535);
 }
 
 struct race {
@@ -158,6 +173,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(holders_are_exact_at_any_length),
 		cmocka_unit_test(a_word_spills_by_its_packets),
+		cmocka_unit_test(a_damaged_length_counts_as_no_more_segments_than_the_kernel_allows),
 		cmocka_unit_test(a_reader_never_sees_half_a_spill),
 		cmocka_unit_test(namesakes_and_standings_never_mix),
 	};

@@ -11,7 +11,6 @@ static void preset(struct weir_plane *plane, uint64_t start)
 
 	for (size_t i = 0; i < (size_t)plane->settings.pieces * WEIR_PIECE_CELLS; i++)
 		pieces[i / WEIR_PIECE_CELLS].cells[i % WEIR_PIECE_CELLS] = (struct weir_counts){start, start};
-	totals->spills = 2;
 	totals->frames = totals->measured = (struct weir_counts){start, start};
 }
 

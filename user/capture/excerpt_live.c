@@ -65,7 +65,7 @@ static int begin(struct visit *visit, char *const *names, size_t count, uint64_t
 	WEIR_AUTO_CLOSE int lock = weir_planes_open_locked(&visit->planes, names, count, WEIR_OPEN_ATTACHED);
 
 	WEIR_TRY(lock);
-	visit->since = weir_plane_now(visit->planes.items) - 2 * visit->planes.items->settings.tick;
+	visit->since = weir_plane_now(visit->planes.items) - 2ULL * visit->planes.items->settings.tick;
 	visit->lease = visit->since + interval + GRACE;
 	WEIR_EACH(plane, &visit->planes)
 		WEIR_TRY(take_lease(plane, visit->lease));

@@ -53,50 +53,71 @@ static struct weir_counts sum_first_row(const struct weir_tally *tally)
 	return sum;
 }
 
-/* Each CPU's version only grows, so their sum tells whether any has changed. */
-static uint64_t sum_spills(struct weir_plane *plane, const struct weir_ledger *ledger, bool *spilling)
+static struct weir_counts read_counts(const struct weir_counts *counts)
 {
-	uint64_t sum = 0;
-
-	__atomic_thread_fence(__ATOMIC_ACQUIRE);
-	WEIR_EACH(tally, ledger) {
-		uint32_t version = __atomic_load_n(&WEIR_PLANE_ARRAY(plane, totals)[tally->writer].spills,
-						   __ATOMIC_ACQUIRE);
-
-		*spilling |= version % 2;
-		sum += version;
-	}
-	return sum;
+	return (struct weir_counts){WEIR_READ(counts->packets), WEIR_READ(counts->bytes)};
 }
 
-static void add_up_piece(struct weir_tally *tally, uint32_t index, const struct weir_piece *piece,
-			 const struct weir_big_piece *big)
-{
-	size_t first = (size_t)index * WEIR_PIECE_CELLS;
-	size_t count = weir_min(weir_shape_cells(&tally->shape) - first, WEIR_PIECE_CELLS);
+/* One CPU's share of a piece, as it is being read. */
+struct share {
+	struct weir_counts *cells;
+	const struct weir_counts *big;
+	const uint64_t *words;
+	bool read[WEIR_PIECE_CELLS];
+};
 
+static void note_big_cells(struct share *share, size_t count)
+{
 	for (size_t i = 0; i < count; i++)
-		tally->cells[first + i] = weir_cell_value(piece->words[i], &big->cells[i]);
+		if (!share->read[i])
+			share->cells[i] = read_counts(&share->big[i]);
+}
+
+/* A word stays full while it spills. So one that is not, between two equal readings of its big cell, is
+ * right. */
+static bool add_words(struct share *share, size_t count)
+{
+	bool all = true;
+
+	for (size_t i = 0; i < count; i++) {
+		struct weir_counts moved = weir_counts_since(read_counts(&share->big[i]), share->cells[i]);
+
+		if (!share->read[i] && !(moved.packets | moved.bytes | (share->words[i] & WEIR_WORD_FULL))) {
+			share->cells[i] = weir_cell_value(share->words[i], &share->cells[i]);
+			share->read[i] = true;
+		}
+		all &= share->read[i];
+	}
+	return all;
 }
 
 static int read_piece(struct weir_plane *plane, enum weir_view view, uint32_t index,
 		      struct weir_piece *pieces, struct weir_ledger *ledger)
 {
-	/* Zeroes, in place of pages that would each have to be mapped. */
-	static struct weir_big_piece unspilled;
 	const struct weir_big_piece *big = weir_plane_array(plane, WEIR_ARRAY_big_src + view);
+	WEIR_AUTO_FREE struct share *shares = weir_calloc(ledger->count, sizeof(*shares));
+	size_t first = (size_t)index * WEIR_PIECE_CELLS;
+	size_t count = weir_min(weir_shape_cells(&ledger->items->shape) - first, WEIR_PIECE_CELLS);
 
+	for (size_t i = 0; i < ledger->count; i++) {
+		size_t cpu = ledger->items[i].writer;
+
+		shares[i].cells = ledger->items[i].cells + first;
+		shares[i].big = big[cpu * plane->settings.pieces + index].cells;
+		shares[i].words = pieces[cpu].words;
+	}
 	for (struct weir_patience patience = {0};;) {
-		bool spilling = false;
-		uint64_t spills = sum_spills(plane, ledger, &spilling);
+		bool all = true;
 
+		for (size_t i = 0; i < ledger->count; i++)
+			note_big_cells(&shares[i], count);
+		__atomic_thread_fence(__ATOMIC_ACQUIRE);
 		WEIR_TRY(
 			plane->backend->read_piece(&plane->stores[WEIR_ARRAY_cms_src + view], index, pieces));
-		WEIR_EACH(tally, ledger)
-			add_up_piece(tally, index, &pieces[tally->writer],
-				     spills ? &big[(size_t)tally->writer * plane->settings.pieces + index]
-					    : &unspilled);
-		if (sum_spills(plane, ledger, &spilling) == spills && !spilling)
+		__atomic_thread_fence(__ATOMIC_ACQUIRE);
+		for (size_t i = 0; i < ledger->count; i++)
+			all &= add_words(&shares[i], count);
+		if (all)
 			return 0;
 		WEIR_TRY(weir_wait_for_writer(&patience));
 	}

@@ -7,7 +7,7 @@
 
 /* The bar rises while a reading reports more keys than this, and falls when it reports few. */
 #define MANY_KEYS 512
-#define TAG_SUMS 1024
+#define SHARED_SUMS 1024
 #define PREFETCH_DISTANCE 4
 
 struct seat {
@@ -29,13 +29,13 @@ struct reading {
 	struct weir_counts bar, reported;
 	size_t keys;
 	/* Keys that share a sum clear the bar together, which does no harm. */
-	struct weir_counts sums[TAG_SUMS];
+	struct weir_counts sums[SHARED_SUMS];
 };
 
 static void compare_bucket(struct weir_watch *watch, const struct weir_bucket_copy *now,
 			   const struct weir_bucket *before, struct seat *seats)
 {
-	/* Each change of holder adds two. */
+	/* Each change of holder adds two, and so does each booking. */
 	bool churning = now->bucket.version - before->version > 2;
 
 	for (uint64_t i = 0; i < WEIR_SLOTS; i++) {
@@ -106,15 +106,15 @@ static bool clears_bar(const struct reading *reading, const struct weir_counts *
 static void report_bucket(const struct weir_watch *watch, struct reading *reading)
 {
 	WEIR_EACH(sighting, &watch->sightings)
-		weir_counts_add(&reading->sums[sighting->tag % TAG_SUMS], sighting->counts);
+		weir_counts_add(&reading->sums[sighting->hash % SHARED_SUMS], sighting->counts);
 	WEIR_EACH(sighting, &watch->sightings) {
-		const struct weir_counts *sum = &reading->sums[sighting->tag % TAG_SUMS];
+		const struct weir_counts *sum = &reading->sums[sighting->hash % SHARED_SUMS];
 
 		if (clears_bar(reading, sum))
 			reading->sink(reading->state, &sighting->key, sighting->counts);
 	}
 	WEIR_EACH(sighting, &watch->sightings) {
-		struct weir_counts *sum = &reading->sums[sighting->tag % TAG_SUMS];
+		struct weir_counts *sum = &reading->sums[sighting->hash % SHARED_SUMS];
 
 		if (sum->packets && clears_bar(reading, sum)) {
 			weir_counts_add(&reading->reported, *sum);

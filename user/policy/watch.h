@@ -8,7 +8,7 @@ struct weir_watched_cpu;
 struct weir_sighting {
 	struct weir_key key;
 	struct weir_counts counts;
-	uint32_t tag;
+	uint32_t hash;
 };
 
 /* A zeroed one has seen nothing, and takes its first reading as the baseline. */

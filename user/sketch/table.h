@@ -10,7 +10,7 @@ struct weir_patience {
 /* Between two attempts to read what has a version. Fails once a writer seems to be stuck. */
 int weir_wait_for_writer(struct weir_patience *patience);
 
-/* A bucket and its slots, with the ballots booked, as they stood at one moment. */
+/* A bucket and its slots, with the ballots booked, between two changes of holder. */
 struct weir_bucket_copy {
 	struct weir_bucket bucket;
 	struct weir_slot slots[WEIR_SLOTS];
