@@ -12,11 +12,12 @@
 /* Runs the statement `times` times, with `i` counting, and prints the time of one. */
 #define MEASURE(name, times, statement)                                                                      \
 	do {                                                                                                 \
+		size_t count = (times);                                                                      \
 		clock_t start = clock();                                                                     \
-		for (size_t i = 0; i < (times); i++)                                                         \
+		for (size_t i = 0; i < count; i++)                                                           \
 			(statement);                                                                         \
 		printf("  %s: %.0f ns\n", name,                                                              \
-		       (double)(clock() - start) * 1e9 / CLOCKS_PER_SEC / (double)(times));                  \
+		       (double)(clock() - start) * 1e9 / CLOCKS_PER_SEC / (double)count);                    \
 	} while (0)
 
 static uint64_t keys[ITEMS];

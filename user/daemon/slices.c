@@ -114,6 +114,8 @@ int weir_slice_join(struct weir_writer *into, const struct weir_writer *other)
 
 	WEIR_TRY(weir_slices_read(into, &sum));
 	WEIR_TRY(weir_slices_read(other, &more));
+	if (!sum.count || !more.count)
+		return weir_fail(EINVAL, "an empty slice of history cannot be joined; restart `weir run`");
 	WEIR_TRY(weir_ledger_move(ledger_of(sum.items), ledger_of(more.items)));
 	weir_writer_free(into);
 	return put_slice(sum.items, into);

@@ -25,7 +25,7 @@ static void round_free(struct round *round)
 int weir_break_tie(const struct weir_key *a, const struct weir_text *text_a, const struct weir_key *b,
 		   const struct weir_text *text_b)
 {
-	int order = text_a ? strcmp(text_a->bytes, text_b->bytes) : 0;
+	int order = text_a && text_b ? strcmp(text_a->bytes, text_b->bytes) : 0;
 
 	return order ? order : weir_key_compare(a, b);
 }
@@ -70,9 +70,10 @@ static void offer(struct weir_shortlist *list, struct weir_nominee *nominee)
 static int gather(struct round *round, const struct weir_tally *tally, uint32_t first, uint32_t last,
 		  bool alone)
 {
+	if (!tally->candidates)
+		return 0;
 	/* For the next round, which comes back here after all the other tallies. */
-	if (tally->candidates)
-		weir_prefetch(&tally->candidates[tally->starts[last]], PREFETCH_BYTES);
+	weir_prefetch(&tally->candidates[tally->starts[last]], PREFETCH_BYTES);
 	for (uint32_t i = tally->starts[first]; i < tally->starts[last]; i++) {
 		const struct weir_candidate *candidate = &tally->candidates[i];
 		struct weir_counts evidence = weir_tally_evidence(tally, candidate);
