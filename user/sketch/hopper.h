@@ -7,7 +7,7 @@
 #include "sketch/counter.h"
 
 #define WEIR_HOPPER_BATCH 128
-#define WEIR_HOPPER_BITS 13
+#define WEIR_HOPPER_BITS 14
 /* A key must have this many readable bytes, though it may be shorter. */
 #define WEIR_HOPPER_READS 16
 
