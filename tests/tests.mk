@@ -10,12 +10,12 @@ TEST_LIBS = $(WEIR_LIBS) -lpcap -lcmocka
 
 .PHONY: test test-programs
 
-# It installs first, and only then looks for the libraries. ALL=1 adds the other kernels, arm64 and the fuzzers.
+# It installs first, and only then looks for the libraries. ALL=1 adds the strikes, the other kernels, arm64 and the fuzzers.
 test:
 	tests/install-packages build test $(if $(ALL),fuzz vm cross)
 	$(MAKE) -j$$(nproc) test-programs $(if $(ALL),vm-programs fuzzers cross)
 	BUILD=$(BUILD) tests/run tests/unit/*.c tests/bpf/*.c tests/e2e/*.bats \
-		$(if $(ALL),tests/cross/*.bats tests/fuzz/run tests/vm/run)
+		$(if $(ALL),tests/strikes/*.bats tests/cross/*.bats tests/fuzz/run tests/vm/run)
 
 test-programs: all $(TEST_PROGRAMS) $(TEST_TOOLS)
 

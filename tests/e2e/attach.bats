@@ -21,6 +21,15 @@ as_nobody() { on_host setpriv --reuid=65534 --regid=65534 --clear-groups /proc/s
 	status_holds '.views == ["src", "net", "dst"] and .mode == "native" and .packets == 10'
 }
 
+@test "a change of mode that the interface refuses leaves the program on" {
+	weir attach lo --mode generic
+	weir block 192.0.2.1
+	local id
+	id=$(program_id lo)
+	refuses 1 'native mode); try --mode generic' weir attach lo --mode native
+	[[ $(program_id lo) == "$id" ]]
+}
+
 @test "reset clears the counts and keeps the settings" {
 	weir attach in --width 100 --track src
 	test_run src=192.0.2.7,count=10 >/dev/null
@@ -81,9 +90,10 @@ as_nobody() { on_host setpriv --reuid=65534 --regid=65534 --clear-groups /proc/s
 
 @test "a weir of another layout is never read, only detached" {
 	tenant in native 4000000000
-	refuses 1 'another version of weir' weir attach in
-	refuses 1 'another version of weir' weir top --total
-	refuses 1 'another version of weir' weir status
+	for command in 'attach in' 'top --total' status rules 'block 192.0.2.1' reset 'save out' 'run in --state state'; do
+		# shellcheck disable=SC2086 # The words are the command line.
+		refuses 1 'another version of weir' weir $command
+	done
 	weir detach in
 	weir attach in
 }

@@ -1,70 +1,63 @@
 #!/usr/bin/env bats
 # bats file_tags=host-only
-# After any fault, traffic flows, no rule is lost, and the next command works.
+# A full disk, a full descriptor table, and wrong clocks.
 load common
 load daemon
-
-setup() {
-	setup_host
-	weir attach in
-	weir block 192.0.2.1
-	echo 198.18.0.0/15 >list
-	weir block --file list
-}
-
-all_is_well() {
-	test_run src={192.0.2.1,198.18.0.1,192.0.2.2} | holds '[.flows[].passed] == [0, 0, 1]'
-	rules '[.rules[].key] | contains(["192.0.2.1/32", "list"])'
-}
-
-# strike_each_step FAULT SYSCALLS COMMAND...: injects the fault at the first such call, then the second, and so on.
-strike_each_step() {
-	local fault=$1 calls=$2 step status
-	shift 2
-	for ((step = 1; ; step += ${STRIDE:-1})); do
-		status=0
-		on_host strace -o trace -e "trace=$calls" -e "inject=$calls:$fault:when=$step" "$WEIR" "$@" >/dev/null 2>errors || status=$?
-		all_is_well
-		grep -qE 'INJECTED|killed by' trace || break
-		[[ $fault == signal=* ]] || ((status == 0 || (status == 1 && $(wc -l <errors) == 1)))
-	done
-	((step > 1))
-}
-
-# bats test_tags=host-only
-@test "a command that is killed at any step leaves the old state or the new one" {
-	for command in 'attach in --width 512 --track src' reset 'block --file list' 'block --dport udp/7'; do
-		# shellcheck disable=SC2086
-		STRIDE=5 strike_each_step signal=KILL bpf $command
-		# Netlink is where the program is swapped: before each request, and before each answer.
-		# shellcheck disable=SC2086
-		strike_each_step signal=KILL sendto $command
-		# shellcheck disable=SC2086
-		strike_each_step signal=KILL recvmsg $command
-	done
-	weir remove --dport udp/7
-	all_is_well
-}
-
-# bats test_tags=host-only
-@test "a kernel that runs out of memory at any step gets one line and changes nothing" {
-	strike_each_step error=ENOMEM bpf block --file list
-}
-
-@test "a full descriptor table gets one line and changes nothing" {
-	for files in 8 14 20 26 32 38 44 64; do
-		status=0
-		on_host prlimit --nofile=$files "$WEIR" block 203.0.113.1 2>errors || status=$?
-		((status == 0 || (status == 1 && $(wc -l <errors) == 1)))
-		rules "(.rules | length) == $((status ? 2 : 3))"
-		((status)) || weir remove 203.0.113.1
-		all_is_well
-	done
-}
+load faults
 
 @test "a result that cannot be written is an error" {
 	to_full_disk() { weir rules >/dev/full; }
 	refuses 1 'No space left' to_full_disk
+}
+
+@test "run goes on limiting when its events meet a full disk" {
+	nsenter --net="/run/netns/$HOST" "$WEIR" run in --state state --limit 500pps --enforce >/dev/full 2>&1 3>&- &
+	eventually convicts 203.0.113.1
+	eventually convicts 203.0.113.2
+	kill $!
+	wait $!
+	all_is_well
+}
+
+@test "run starts on a full disk, and saves once there is room" {
+	mkdir disk
+	mount_and_run='mount -t tmpfs -o size=16k,nr_inodes=2 none disk && touch disk/ballast && exec "$@"'
+	on_host unshare --mount sh -c "$mount_and_run" - "$WEIR" run in --state disk/state --limit 500pps --enforce \
+		>events 2>errors 3>&- &
+	eventually grep -q 'not saved.*No space' errors
+	eventually convicts 203.0.113.1
+	inside() { nsenter --target "$(ip netns pids "$HOST")" --mount --wd "$@"; }
+	inside mount -o remount,nr_inodes=10 disk
+	eventually inside test -s disk/state/in.rules
+	all_is_well
+}
+
+@test "whatever number of descriptors run is left with, it goes on limiting, and then catches up" {
+	local files source=0 open most
+	printf 'interface = in\nlimit = 500pps\naction = block\nenforce = yes\n' >weir.conf
+	start_run -c weir.conf --metrics "$METRICS"
+	open=("/proc/$RUN_PID/fd"/*)
+	most=$(prlimit --pid "$RUN_PID" --nofile --noheadings --raw --output SOFT)
+	is_blocked() { test_run "src=$1,count=2000" | holds '.flows[0].passed == 0'; }
+	is_saved() { ! cmp -s before "state.$HOST/in.rules"; }
+	eventually test -s "state.$HOST/in.rules"
+	for files in 3 $(seq $((${#open[@]} - 2)) 7 $((${#open[@]} + 70))); do
+		cp "state.$HOST/in.rules" before
+		prlimit --pid "$RUN_PID" --nofile="$files:"
+		weir block "192.0.3.$((++source))"
+		reload 'reload" or .event == "reload_failed'
+		eventually is_blocked "203.0.113.$source"
+		prlimit --pid "$RUN_PID" --nofile="$most:"
+		eventually is_saved
+	done
+	weir query --last 1h --json 203.0.113.1 | holds '.keys[0].packets >= 2000'
+	metric 'weir_attached{interface="in"}' '. == 1'
+	run ! grep -E 'not watching|mend it' "errors.$HOST"
+	stop_run
+	as_if_rebooted
+	start_run in
+	rules ".rules | length == 2 + $source"
+	all_is_well
 }
 
 @test "a list past the limit is refused in little memory, and the old one stays" {
@@ -74,7 +67,6 @@ strike_each_step() {
 	all_is_well
 }
 
-# bats test_tags=host-only
 @test "expiry does not depend on the caller's clocks" {
 	weir block 203.0.113.1 --for 1h
 	on_host unshare --time --monotonic 100000 --boottime 100000 "$WEIR" block 203.0.113.2 --for 1h
@@ -83,23 +75,33 @@ strike_each_step() {
 	rules '[.rules[].expires_in | numbers | select(. > 3500 and . <= 3600)] | length == 3'
 }
 
-# bats test_tags=host-only
-@test "commands against each other, under traffic, leak no blocked packet and lose no count" {
-	start_run in --limit 1Mpps --enforce
-	weir reset
-	send src=192.0.2.1,count=40000,pps=5000 src=198.18.0.0/15,count=40000,pps=5000 >result &
-	sender=$!
-	again() { while kill -0 $sender 2>/dev/null; do "$@" >/dev/null || touch failed; done; }
-	block_and_remove() { weir block --dport udp/7 && weir remove --dport udp/7; }
-	workers=()
-	for job in 'weir attach in' 'weir block --file list' block_and_remove 'weir top --total'; do
-		# shellcheck disable=SC2086
-		again $job &
-		workers+=($!)
-	done
-	wait $sender "${workers[@]}"
-	[[ ! -e failed ]]
-	holds '[.flows[].passed] == [0, 0]' <result
-	weir status --json | holds '.interfaces[0] | .packets == 80000 and .dropped == 80000'
+# cross COUNT: the counters start there, and each then gets 1,000 packets.
+cross() {
+	start_run in --limit 500pps --action block --for 1h --enforce
+	eventually convicts 203.0.113.1
+	stop_run
+	on_host "$BUILD/tests/tools/preset" in "$1"
+	start_run in --limit 500pps --action block --for 1h --enforce --metrics "$METRICS"
+	on_host taskset -c 0 "$BUILD/tests/tools/traffic" --run in src={192.0.2.1,198.18.0.1,203.0.113.1},count=1000,size=100 |
+		holds '[.flows[].passed] == [0, 0, 0]'
+	weir top --last 1h --json | holds '.packets == 3000 and .bytes == 300000'
+	# A swap carries the drops over.
+	weir block 192.0.2.1
+}
+
+@test "counters cross 2^32" {
+	cross $((2 ** 32 - 100))
+	rules '[.rules[].dropped] == [4294968196, 4294968196, 4294968196]'
+	status_holds '.packets == 4294970196 and .bytes == 4295267196'
+	metric 'weir_packets_total{interface="in"}' '. == 4294970196'
+	eventually convicts 203.0.113.2
+	all_is_well
+}
+
+@test "counters wrap at 2^64" {
+	cross 0xffffffffffffff9c
+	rules '[.rules[].dropped] == [900, 900, 900]'
+	status_holds '.packets == 2900 and .bytes == 299900'
+	eventually convicts 203.0.113.2
 	all_is_well
 }
