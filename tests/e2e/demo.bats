@@ -1,7 +1,6 @@
 #!/usr/bin/env bats
 # bats file_tags=host-only
 # `make demo` keeps its promises, and leaves nothing behind.
-# bats file_tags=host-only
 load common
 
 setup() { cd "$BATS_TEST_TMPDIR" || return; }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# bats file_tags=host-only
+# bats file_tags=paced
 load common
 
 FLOOD=src=100.64.0.0/10,sport=udp/389,dport=udp/any,dst=203.0.113.1,size=1200
@@ -44,6 +44,7 @@ end() { kill -INT "$1" && wait "$1"; }
 	weir rules --json | holds '[.rules[].action] == ["limit"]'
 }
 
+# bats test_tags=host-only
 @test "real floods fit one screen, and ordinary captures give no finding" {
 	needs_captures
 	for file in "$CAPTURES"/floods/*; do
@@ -56,6 +57,7 @@ end() { kill -INT "$1" && wait "$1"; }
 	done
 }
 
+# bats test_tags=host-only
 @test "a capture larger than the sample keeps its totals and its late flood" {
 	traffic --write a.pcap "$CLIENTS,count=60000" "$FLOOD,count=40000,start=1s"
 	weir diagnose a.pcap --json --write sample.pcap |
@@ -63,6 +65,7 @@ end() { kill -INT "$1" && wait "$1"; }
 	weir replay sample.pcap --json | holds '.packets == 32768'
 }
 
+# bats test_tags=host-only
 @test "the sample does not favour a source" {
 	traffic --write a.pcap src=100.64.0.0,zipf=100000,count=200000
 	share=$(weir replay a.pcap --json | jq '.keys[0].packets / .packets')

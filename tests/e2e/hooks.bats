@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# bats file_tags=host-only
+# bats file_tags=paced
 # shellcheck disable=SC2016 # jq and other shells do the expanding.
 load common
 load daemon

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# bats file_tags=host-only
+# bats file_tags=paced
 # shellcheck disable=SC2016 # jq and other shells do the expanding.
 load common
 load daemon
@@ -30,7 +30,8 @@ load daemon
 }
 
 @test "an interface's name stays text" {
-	ip -n "$HOST" link set in down name $'a"\\\xff'
+	ip -n "$HOST" link set in down
+	ip -n "$HOST" link set in name $'a"\\\xff'
 	weir attach $'a"\\\xff'
 	start_run --metrics "$METRICS"
 	scrape | promtool check metrics
@@ -69,11 +70,13 @@ load daemon
 	eventually scrape
 }
 
+# bats test_tags=host-only
 @test "the alert rules pass their tests" {
 	promtool check rules --lint-fatal "$ROOT/user/dist/weir-alerts.yml"
 	promtool test rules "$ROOT/tests/e2e/alerts.yml"
 }
 
+# bats test_tags=host-only
 @test "Prometheus scrapes it, and every query of the dashboard finds data" {
 	start_run in --limit 500pps --enforce --track all --metrics "$METRICS"
 	cat >prometheus.yml <<-EOF
@@ -102,6 +105,7 @@ load daemon
 	run -1 grep -vxFf served used
 }
 
+# bats test_tags=host-only
 @test "HEAD gets no body" {
 	start_run in --metrics "$METRICS"
 	printf 'HEAD /metrics HTTP/1.0\r\n\r\n' | on_host socat -t 20 - "tcp:$METRICS,shut-none" >answer
@@ -109,6 +113,7 @@ load daemon
 	[[ $(tail -n 1 answer) == $'\r' ]]
 }
 
+# bats test_tags=host-only
 @test "out of descriptors, the listeners wait quietly, serve again later, and hold up no exit" {
 	local files
 	files=$(ulimit -Hn)
@@ -129,6 +134,7 @@ load daemon
 	wait "$RUN_PID"
 }
 
+# bats test_tags=host-only
 @test "an interface that is watched by an alternative name shows as attached" {
 	ip -n "$HOST" link property add dev in altname the-uplink-of-this-host
 	start_run the-uplink-of-this-host --metrics "$METRICS"

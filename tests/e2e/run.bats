@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# bats file_tags=host-only
+# bats file_tags=paced
 load common
 load daemon
 
@@ -119,8 +119,6 @@ triggers='map(select(.event == "trigger"))'
 		holds '.flows[1].passed >= 380 and .flows[0].passed + .flows[1].passed <= .seconds * 1200'
 	weir remove --dport tcp/443
 }
-
-convicts() { test_run "src=$1,count=2000" && rules "any(.rules[]; .key == \"$1/32\")"; }
 
 @test "it follows a reset, a second attach, and an interface that disappears and returns" {
 	start_run in --limit 500pps --action block --enforce

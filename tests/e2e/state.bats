@@ -1,16 +1,7 @@
 #!/usr/bin/env bats
-# bats file_tags=host-only
+# bats file_tags=paced
 load common
 load daemon
-
-# after_saving COMMAND...: runs it, and waits until the file has changed.
-after_saving() {
-	local file=state.$HOST/in.rules before
-	before=$(cksum "$file" 2>&1) || true
-	"$@"
-	changed() { [[ $(cksum "$file" 2>&1) != "$before" ]]; }
-	eventually changed
-}
 
 @test "rules and lists come back after kill -9 and a reboot, with expiry and comments" {
 	start_run in --limit 500pps --enforce
@@ -23,7 +14,7 @@ after_saving() {
 	kill_run
 	rm drop.txt
 	eventually rules 'all(.rules[]; .key != "192.0.2.99/32")'
-	ip -n "$HOST" link set in xdp off
+	as_if_rebooted
 	start_run in
 	rule_keys drop.txt 192.0.2.0/24 100.64.0.1/32
 	rules '.rules[] | select(.action == "limit") | .comment == "a \"flood\"" and .limit == "5kpps" and .expires_in > 3400 and .expires_in < 3600'
