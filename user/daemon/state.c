@@ -118,8 +118,10 @@ static int load(const char *path, struct weir_writer *body)
 static uint64_t earliest_now(const char *path)
 {
 	struct stat status;
+	uint64_t saved =
+		stat(path, &status) ? 0 : status.st_mtim.tv_sec * WEIR_SECOND + status.st_mtim.tv_nsec;
 
-	return weir_max(weir_wall_time(), stat(path, &status) ? 0 : status.st_mtime * WEIR_SECOND);
+	return weir_max(weir_wall_time(), saved);
 }
 
 int weir_state_recall(struct weir_state *state, const struct weir_plane *plane, struct weir_saved *saved)
