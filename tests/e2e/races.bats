@@ -72,3 +72,16 @@ block_and_remove() { weir block --dport udp/7 && weir remove --dport udp/7; }
 	eventually grep -q ready output.1 output.2
 	all_is_well
 }
+
+@test "a command that stalls with the lock holds up neither a conviction nor the end of run" {
+	printf 'interface = in\nlimit = 500pps\nenforce = yes\n' >weir.conf
+	start_run -c weir.conf
+	on_host strace -o trace -e trace=fcntl -e inject=fcntl:signal=STOP:when=1 "$WEIR" reset 3>&- &
+	eventually grep -q 'stopped by SIGSTOP' trace
+	kill -HUP "$RUN_PID"
+	is_in_line() { grep -qx weir-lock "/proc/$RUN_PID"/task/*/comm; }
+	eventually is_in_line
+	eventually convicts 203.0.113.1
+	stop_run
+	all_is_well
+}

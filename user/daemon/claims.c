@@ -1,5 +1,6 @@
-/* Which interfaces are this run's. */
+/* Which interfaces are this run's, and when it may change them. */
 #include "base/error.h"
+#include "base/units.h"
 #include "daemon/config_rules.h"
 #include "daemon/steward.h"
 #include "dataplane/dataplane.h"
@@ -42,6 +43,32 @@ void weir_steward_release_claims(struct weir_steward *steward)
 			steward->claims.items[kept++] = *held;
 	}
 	steward->claims.count = kept;
+}
+
+static void *wait_for_lock(void *unused)
+{
+	return (void *)(intptr_t)weir_lock_changes();
+}
+
+/* Polling would lose to every command that waits in line, and a stopped one must not hold up the exit. */
+int weir_steward_lock(struct weir_steward *steward, uint64_t patience)
+{
+	if (!steward->queued) {
+		int lock = weir_try_lock_changes();
+
+		if (lock != -EAGAIN)
+			return lock;
+		WEIR_TRY(weir_thread_start(&steward->waiter, "weir-lock", wait_for_lock, NULL));
+		steward->queued = true;
+	}
+	uint64_t end = weir_monotonic_time() + patience;
+	struct timespec deadline = {(time_t)(end / WEIR_SECOND), (long)(end % WEIR_SECOND)};
+	void *lock;
+
+	if (pthread_clockjoin_np(steward->waiter, &lock, CLOCK_MONOTONIC, &deadline))
+		return -EAGAIN;
+	steward->queued = false;
+	return (intptr_t)lock < 0 ? -EAGAIN : (int)(intptr_t)lock;
 }
 
 int weir_steward_give_up(struct weir_steward *steward, const char *name)

@@ -111,7 +111,7 @@ static void drop_proposal(struct weir_steward *steward)
 
 static void catch_up(struct weir_steward *steward)
 {
-	WEIR_AUTO_CLOSE int lock = weir_try_lock_changes();
+	WEIR_AUTO_CLOSE int lock = weir_steward_lock(steward, FOLLOW_PERIOD);
 
 	if (lock == -EAGAIN)
 		return;
@@ -145,7 +145,8 @@ static void follow(evutil_socket_t unused, short what, void *state)
 	steward->guards_pending |= weir_steward_guards_changed(steward);
 	if (weir_steward_clock_stepped(steward))
 		steward->retry_at = 0;
-	if (steward->proposed || steward->guards_pending || steward->retry_at <= weir_monotonic_time() ||
+	if (steward->proposed || steward->queued || steward->guards_pending ||
+	    steward->retry_at <= weir_monotonic_time() ||
 	    steward->fingerprint != weir_steward_fingerprint(&steward->watched))
 		catch_up(steward);
 }
@@ -210,6 +211,8 @@ void weir_steward_stop(struct weir_steward *steward)
 	WEIR_CLEANUP(weir_planes_close) struct weir_planes planes = {0};
 
 	weir_worker_stop(&steward->worker);
+	if (steward->queued)
+		pthread_detach(steward->waiter);
 	weir_steward_clock_stepped(steward);
 	for (size_t i = 0; steward->claims.count && i < steward->watched.count; i++)
 		if (weir_is_shortage(

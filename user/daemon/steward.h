@@ -47,7 +47,8 @@ struct weir_steward {
 	uint64_t fingerprint, retry_at, next_guard_check, next_search;
 	uint64_t retry_delay; /* It doubles with each failure in a row. */
 	uint64_t wall_offset; /* From the monotonic clock, when the rules were last saved. */
-	bool guards_pending;
+	pthread_t waiter;     /* While `queued`, it waits for the lock on changes. */
+	bool queued, guards_pending;
 	char *complaint;
 };
 
@@ -77,6 +78,8 @@ int weir_steward_give_up(struct weir_steward *steward, const char *name);
 struct weir_claim *weir_steward_claim_of(const struct weir_steward *steward, int ifindex);
 int weir_steward_claim(struct weir_steward *steward, const struct weir_plane *plane);
 void weir_steward_release_claims(struct weir_steward *steward);
+/* The lock on changes, or -EAGAIN after `patience`. Call again while `queued`, since the lock will come. */
+int weir_steward_lock(struct weir_steward *steward, uint64_t patience);
 
 /* Changes whenever one of the interfaces comes or goes, or gets another program. */
 uint64_t weir_steward_fingerprint(const struct weir_names *names);
