@@ -124,11 +124,23 @@ struct muster {
 	struct gaps gaps;
 };
 
+/*
+ * A packet that came while a node read its rows is in one second for some of them, and in the next for
+ * the others. Only the summed matrix is sure to bound it.
+ */
+static int join_seconds(struct weir_tally *sum, struct weir_tally *next)
+{
+	WEIR_TRY(weir_tally_merge(sum, next));
+	for (size_t i = 0; i < weir_tally_candidate_count(sum); i++)
+		sum->candidates[i].at_most = WEIR_UNBOUNDED;
+	return 0;
+}
+
 static int add_tally(struct weir_ledger *ledger, struct weir_tally *tally)
 {
 	WEIR_EACH(same, ledger)
 		if (weir_shape_equal(&same->shape, &tally->shape))
-			return weir_tally_merge(same, tally);
+			return join_seconds(same, tally);
 	if (ledger->count == WEIR_DIGEST_PARTS)
 		return weir_fail(E2BIG, "a node's sketch keeps changing; take a shorter interval");
 	*(struct weir_tally *)weir_must(weir_ledger_append(ledger)) = *tally;
