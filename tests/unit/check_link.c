@@ -54,8 +54,12 @@ static void some_drivers_pay_for_every_program(void **state)
 {
 	struct weir_profile profile = nic("bnxt_en");
 
+	assert_int_equal(level_of(profile, "chooses generic"), WEIR_WARNING);
+	assert_int_equal(level_of(profile, "may bounce"), ABSENT);
+	assert_int_equal(level_among(&profile, 1, WEIR_MODE_NATIVE, "generic avoids"), WEIR_WARNING);
 	profile.netdev.program_id = 7;
-	assert_int_equal(level_of(profile, "every change of the rules"), WEIR_WARNING);
+	profile.netdev.mode = WEIR_MODE_NATIVE;
+	assert_int_equal(level_of(profile, "generic avoids"), WEIR_WARNING);
 	assert_int_equal(level_among(&profile, 1, WEIR_MODE_GENERIC, "every change of the rules"), ABSENT);
 	profile.netdev.mode = WEIR_MODE_GENERIC;
 	assert_int_equal(level_of(profile, "every change of the rules"), ABSENT);
@@ -110,7 +114,7 @@ static void an_old_kernel_goes_by_the_driver(void **state)
 	assert_int_equal(level_among(&unknown, 1, WEIR_MODE_NATIVE, "not known"), WEIR_WARNING);
 	strcpy(bond.kind, "bond");
 	bond.bond_mode = BOND_MODE_8023AD;
-	assert_int_equal(level_of(bond, "has native XDP"), WEIR_OK);
+	assert_int_equal(level_of(bond, "unless you give --mode native"), WEIR_WARNING);
 	bond.bond_hash = BOND_XMIT_POLICY_VLAN_SRCMAC;
 	assert_int_equal(level_of(bond, "attach to its members"), WEIR_WARNING);
 	bond.bond_hash = BOND_XMIT_POLICY_LAYER2;

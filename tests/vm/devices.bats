@@ -43,10 +43,15 @@ counted() { weir top --total --json | holds "[.keys[] | .key, .packets, .bytes] 
 		link set in2 master bond
 		link set bond up
 	EOF
-	weir attach bond --mode native
+	weir attach bond 2>&1 | grep 'chooses generic mode'
+	status_holds '.mode == "generic"'
+	traffic --send out src=192.0.2.7,count=10,size=100
+	eventually counted '["192.0.2.7", 10, 1000]'
+	weir attach bond --mode native 2>&1 | grep leaks
+	status_holds '.mode == "native"'
 	traffic --send out src=192.0.2.7,count=10,size=100
 	traffic --send out2 src=192.0.2.7,count=5,size=100
-	eventually counted '["192.0.2.7", 15, 1500]'
+	eventually counted '["192.0.2.7", 25, 2500]'
 	refuses 1 'in ' weir attach in
 	weir detach
 	weir status --json | holds '.interfaces == []'

@@ -57,6 +57,16 @@ static bool driver_can_be_native(const struct subject *subject)
 	       (!is_bond(profile) || bond_can_be_native(profile));
 }
 
+static void check_costly_mode(struct subject *subject, enum weir_mode wished)
+{
+	subject->native = wished == WEIR_MODE_NATIVE || subject->profile->netdev.mode == WEIR_MODE_NATIVE;
+	weir_find(subject->findings, WEIR_WARNING, "mode", "%s: %s; %s", subject->driver,
+		  weir_profile_cost_of_swaps(subject->profile),
+		  subject->native
+			  ? "--mode generic avoids that, and is slower"
+			  : "weir chooses generic mode, which is slower, unless you give --mode native");
+}
+
 static void check_mode(struct subject *subject, enum weir_mode wished)
 {
 	const struct weir_profile *profile = subject->profile;
@@ -73,7 +83,9 @@ static void check_mode(struct subject *subject, enum weir_mode wished)
 	else if (wished == WEIR_MODE_NATIVE)
 		strcpy(remedy, "use --mode generic");
 
-	if (subject->native)
+	if (subject->native && weir_profile_cost_of_swaps(profile))
+		check_costly_mode(subject, wished);
+	else if (subject->native)
 		weir_find(subject->findings, WEIR_OK, "mode", "%s has native XDP%s", subject->driver,
 			  profile->native == WEIR_UNTOLD ? " in most builds" : "");
 	else if (wished == WEIR_MODE_GENERIC)
@@ -171,10 +183,6 @@ static void check_offloads(const struct subject *subject)
 
 static void check_link_state(const struct subject *subject)
 {
-	const char *cost = subject->native ? weir_profile_cost_of_swaps(subject->profile) : NULL;
-
-	if (cost)
-		weir_find(subject->findings, WEIR_WARNING, "changes", "%s", cost);
 	if (!subject->profile->up)
 		weir_find(subject->findings, WEIR_WARNING, "link",
 			  "it is down, so weir would see nothing; `ip link set %s up`", subject->name);

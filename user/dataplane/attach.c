@@ -90,23 +90,36 @@ static int activate(struct weir_plane *plane, int *program)
 	return 0;
 }
 
-static void warn_of_costly_swaps(const struct weir_plane *plane)
+static const char *cost_of_swaps(const struct weir_plane *plane)
 {
 	struct weir_profile profile = {0};
 
 	if (weir_netdev_get(plane->ifindex, &profile.netdev))
-		return;
+		return NULL;
 	weir_profile_ask_driver(&profile);
-	if (weir_profile_cost_of_swaps(&profile))
-		weir_note("%s: %s", plane->name, weir_profile_cost_of_swaps(&profile));
+	return weir_profile_cost_of_swaps(&profile);
+}
+
+/* Even a login changes the rules, so a link that suffers from that is native only where it was asked to be.
+ */
+static void avoid_costly_swaps(struct weir_plane *plane)
+{
+	bool enters = plane->mode != WEIR_MODE_GENERIC && plane->attached_mode != WEIR_MODE_NATIVE;
+	const char *cost = enters ? cost_of_swaps(plane) : NULL;
+
+	if (cost && plane->mode == WEIR_MODE_NATIVE) {
+		weir_note("%s: %s", plane->name, cost);
+	} else if (cost) {
+		weir_note("%s: %s; weir chooses generic mode, which is slower, unless you give --mode native",
+			  plane->name, cost);
+		plane->mode = WEIR_MODE_GENERIC;
+	}
 }
 
 static void adopt(struct weir_plane *plane, int program)
 {
 	struct bpf_prog_info info = {0};
 
-	if (plane->mode == WEIR_MODE_NATIVE && plane->attached_mode != WEIR_MODE_NATIVE)
-		warn_of_costly_swaps(plane);
 	bpf_obj_get_info_by_fd(program, &info, &(uint32_t){sizeof(info)});
 	weir_close(&plane->program_fd);
 	plane->program_fd = program;
@@ -121,6 +134,7 @@ int weir_kernel_commit(struct weir_plane *planes, size_t count)
 	int error = weir_kernel_check_stacking(&(struct weir_planes){planes, count});
 
 	for (; !error && loaded < count; loaded++) {
+		avoid_costly_swaps(&planes[loaded]);
 		programs[loaded] = weir_kernel_load(&planes[loaded]);
 		error = programs[loaded] < 0 ? programs[loaded] : 0;
 	}

@@ -39,11 +39,11 @@ const char *weir_profile_cost_of_swaps(const struct weir_profile *profile)
 						 "netsec",	   "nicvf",	"qede", "rvu-nicpf"};
 
 	if (weir_find_name(restarting, WEIR_LENGTH(restarting), profile->driver) >= 0)
-		return "its driver restarts the queues for every change of the rules, which loses packets; "
-		       "--mode generic avoids that, and is slower";
+		return "in native mode its driver restarts the queues for every change of the rules, which "
+		       "loses packets";
 	if (strcmp(profile->driver, "bonding") == 0)
-		return "on a bond, Linux 6.1 and 6.12 leak some megabytes for every change of the rules; "
-		       "attach to its members instead";
+		return "in native mode a bond leaks some megabytes for every change of the rules, and its "
+		       "members do not";
 	return NULL;
 }
 

@@ -90,7 +90,8 @@ For *attach*, *check*, *run* and *replay*.
 
 *--mode* native|generic
 	Where the program runs: in the driver, or later and more slowly in the
-	network stack. The default is native if the driver has it.
+	network stack. The default is native if the driver has it, and changes
+	programs without a loss. *weir check* tells.
 
 ## Ranking
 
