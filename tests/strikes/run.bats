@@ -166,10 +166,9 @@ another_program() {
 @test "a conviction stands when run dies before it has said so, and the next run adopts it" {
 	local step=1
 	configure 192.0.2.1
-	under kill $step
+	under silence $step
 	launch
 	eventually said_or_over ready
-	eventually test -s "state.$HOST/in.rules"
 	touch armed
 	eventually convicts 203.0.113.1
 	eventually is_over

@@ -22,7 +22,7 @@
 #include "weir/compiler.h"
 
 #define USAGE                                                                                                \
-	"usage: strike kill|memory|disk STEP COMMAND...\n"                                                   \
+	"usage: strike kill|memory|disk|silence STEP COMMAND...\n"                                           \
 	"The steps of all threads count from 1, while there is a file ./armed. The call that is struck is "  \
 	"named in ./struck."
 
@@ -30,6 +30,7 @@ enum fault {
 	KILL = 1,
 	MEMORY = 2,
 	DISK = 4,
+	SILENCE = 8, /* A kill, whose only steps are writes to stdout. */
 };
 
 static bool changes_bpf(const struct seccomp_notif *call)
@@ -87,7 +88,7 @@ static const struct step {
 	{CALL(sendto), KILL | MEMORY, changes_link},
 	{CALL(openat), KILL | DISK, creates_file},
 	{CALL(write), KILL | DISK, writes_file},
-	{CALL(write), KILL, writes_result},
+	{CALL(write), KILL | SILENCE, writes_result},
 	{CALL(fsync), KILL | DISK},
 	{CALL(linkat), KILL | DISK},
 	{CALL(renameat), KILL | DISK},
@@ -139,7 +140,7 @@ static void supervise(int listener, pid_t victim, enum fault fault, long countdo
 
 		if (step && access("armed", F_OK) == 0 && --countdown == 0) {
 			record(step);
-			if (fault == KILL)
+			if (fault & (KILL | SILENCE))
 				kill(victim, SIGKILL);
 			answer = (struct seccomp_notif_resp){call.id,
 							     .error = fault == DISK ? -ENOSPC : -ENOMEM};
@@ -148,14 +149,20 @@ static void supervise(int listener, pid_t victim, enum fault fault, long countdo
 	}
 }
 
+static enum fault fault_named(const char *name)
+{
+	static const char *const names[] = {"kill", "memory", "disk", "silence"};
+
+	for (size_t i = 0; i < WEIR_LENGTH(names); i++)
+		if (strcmp(name, names[i]) == 0)
+			return 1 << i;
+	return 0;
+}
+
 /* The command keeps this process, so its caller can signal it and wait for it. The supervisor is a child. */
 int main(int argc, char **argv)
 {
-	enum fault fault = argc < 4			    ? 0
-			   : strcmp(argv[1], "kill") == 0   ? KILL
-			   : strcmp(argv[1], "memory") == 0 ? MEMORY
-			   : strcmp(argv[1], "disk") == 0   ? DISK
-							    : 0;
+	enum fault fault = argc < 4 ? 0 : fault_named(argv[1]);
 	siginfo_t handed;
 	sigset_t handover;
 
