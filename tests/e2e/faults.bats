@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# bats file_tags=host-only
+# bats file_tags=paced
 # A full disk, a full descriptor table, and wrong clocks.
 load common
 load daemon

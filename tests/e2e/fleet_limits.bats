@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# bats file_tags=host-only
+# bats file_tags=paced
 # One limit across a fleet.
 load common
 load fleet
@@ -18,6 +18,7 @@ TRIGGERS='map(select(.event == "trigger"))'
 	done
 }
 
+# bats test_tags=host-only
 @test "the nodes share a limit out by what each sees, and renew it while the sum is over" {
 	start_nodes "a b c" --limit 1000pps --for 2s --enforce
 	send_to a src=192.0.2.7,pps=900,count=5400 >sent.a &
