@@ -1,5 +1,4 @@
 #!/usr/bin/env bats
-# bats file_tags=host-only
 # `weir check` predicts what `weir attach` then does.
 load common
 
@@ -62,6 +61,8 @@ attach_stranger() {
 	done
 }
 
+# Linux 6.1 does not say which links have native XDP.
+# bats test_tags=host-only
 @test "native mode where there is none is an error" {
 	on_host ip tuntap add tunnel mode tun
 	check 1 tunnel --mode native
@@ -98,6 +99,8 @@ attach_stranger() {
 	[[ $output != *rx-vlan-hw-parse* ]]
 }
 
+# This size does not fit a guest, with its 32 possible CPUs.
+# bats test_tags=host-only
 @test "the memory is what the kernel then takes, and a size that cannot fit is an error" {
 	check 0 in --track all --width 65536
 	megabytes=$(jq -r '.findings[] | select(.topic == "memory") | .message | capture("(?<n>.*) MB").n' <<<"$output")

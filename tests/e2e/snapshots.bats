@@ -1,5 +1,4 @@
 #!/usr/bin/env bats
-# bats file_tags=host-only
 load common
 
 # counted FILE ATTACH_FLAGS FLOW...: saves what a fresh program makes of the flows.
