@@ -58,6 +58,10 @@ survives() {
 	survives 'kill memory' attach in --width 512 --track src
 }
 
+@test "an attach that changes the mode" {
+	survives 'kill memory' attach in --mode generic
+}
+
 @test "reset" {
 	survives kill reset
 }

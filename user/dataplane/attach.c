@@ -1,7 +1,6 @@
 /* Puts programs on interfaces, and takes them off. */
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
-#include <linux/if_link.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -9,21 +8,13 @@
 #include "dataplane/kernel.h"
 #include "dataplane/survey.h"
 
-/* No program is fd -1. */
-struct attachment {
-	int fd;
-	enum weir_mode mode;
-};
-
 /* Changes the interface only if it still runs `from`, so another's program is never touched. */
 static int exchange(int ifindex, enum weir_mode mode, int from, int to)
 {
 	LIBBPF_OPTS(bpf_xdp_attach_opts, options, .old_prog_fd = from < 0 ? 0 : from);
-	uint32_t flags = (mode == WEIR_MODE_GENERIC ? XDP_FLAGS_SKB_MODE : XDP_FLAGS_DRV_MODE) |
-			 (from < 0 ? XDP_FLAGS_UPDATE_IF_NOEXIST : XDP_FLAGS_REPLACE);
 
 	weir_kernel_init();
-	return bpf_xdp_attach(ifindex, to, flags, &options);
+	return bpf_xdp_attach(ifindex, to, weir_exchange_flags(mode, from), &options);
 }
 
 static const char *reason_for(int error)
@@ -44,27 +35,18 @@ static int refusal(const struct weir_plane *plane, enum weir_mode mode, int erro
 			 mode == WEIR_MODE_NATIVE ? "try --mode generic" : "see `weir check`");
 }
 
-static int move(const struct weir_plane *plane, struct attachment from, struct attachment to)
+static int move(const struct weir_plane *plane, struct weir_attachment from, struct weir_attachment to)
 {
-	/* An interface cannot run both modes at once, so a change of mode has a gap. */
-	bool gap = from.fd >= 0 && to.fd >= 0 && from.mode != to.mode;
 	enum weir_mode mode = to.fd >= 0 ? to.mode : from.mode;
-	int error = gap ? exchange(plane->ifindex, from.mode, from.fd, -1) : 0;
+	int error = from.fd >= 0 && from.mode != mode ? weir_kernel_switch_mode(plane->ifindex, from, to)
+						      : exchange(plane->ifindex, mode, from.fd, to.fd);
 
-	if (error)
-		return refusal(plane, from.mode, error);
-	error = exchange(plane->ifindex, mode, gap ? -1 : from.fd, to.fd);
-	if (!error)
-		return 0;
-	error = refusal(plane, mode, error);
-	if (gap)
-		exchange(plane->ifindex, from.mode, -1, from.fd);
-	return error;
+	return error ? refusal(plane, mode, error) : 0;
 }
 
-static struct attachment attached(const struct weir_plane *plane)
+static struct weir_attachment attached(const struct weir_plane *plane)
 {
-	return (struct attachment){plane->program_fd, plane->attached_mode};
+	return (struct weir_attachment){plane->program_fd, plane->attached_mode};
 }
 
 /* Where no mode was chosen, tries native and then generic. */
@@ -74,7 +56,7 @@ static int activate(struct weir_plane *plane, int *program)
 
 	if (may_fall_back)
 		plane->mode = WEIR_MODE_NATIVE;
-	int error = move(plane, attached(plane), (struct attachment){*program, plane->mode});
+	int error = move(plane, attached(plane), (struct weir_attachment){*program, plane->mode});
 
 	if (!error || !may_fall_back || error == -EPERM || error == -EEXIST || error == -EBUSY)
 		return error;
@@ -84,7 +66,7 @@ static int activate(struct weir_plane *plane, int *program)
 	weir_close(program);
 	*program = weir_kernel_load(plane);
 	WEIR_TRY(*program);
-	WEIR_TRY(move(plane, attached(plane), (struct attachment){*program, plane->mode}));
+	WEIR_TRY(move(plane, attached(plane), (struct weir_attachment){*program, plane->mode}));
 	weir_note("%s has no native XDP (%s), so weir runs in generic mode, which is slower", plane->name,
 		  reason);
 	return 0;
@@ -144,7 +126,7 @@ int weir_kernel_commit(struct weir_plane *planes, size_t count)
 	}
 	for (size_t i = 0; i < loaded; i++) {
 		if (error && i < active)
-			move(&planes[i], (struct attachment){programs[i], planes[i].mode},
+			move(&planes[i], (struct weir_attachment){programs[i], planes[i].mode},
 			     attached(&planes[i]));
 		if (error)
 			weir_close(&programs[i]);
@@ -156,7 +138,7 @@ int weir_kernel_commit(struct weir_plane *planes, size_t count)
 
 int weir_plane_detach(struct weir_plane *plane)
 {
-	WEIR_TRY(move(plane, attached(plane), (struct attachment){.fd = -1}));
+	WEIR_TRY(move(plane, attached(plane), (struct weir_attachment){.fd = -1}));
 	weir_close(&plane->program_fd);
 	return 0;
 }

@@ -8,6 +8,11 @@
 
 static _Thread_local char reason[256];
 
+void weir_kernel_keep_reason(const char *text)
+{
+	snprintf(reason, sizeof(reason), "%s", text);
+}
+
 WEIR_PRINTF_LIST(2)
 static int keep_reason(enum libbpf_print_level level, const char *format, va_list arguments)
 {
@@ -21,7 +26,7 @@ static int keep_reason(enum libbpf_print_level level, const char *format, va_lis
 	char *found = strstr(text, marker);
 
 	if (found)
-		snprintf(reason, sizeof(reason), "%s", weir_trim(found + strlen(marker)));
+		weir_kernel_keep_reason(weir_trim(found + strlen(marker)));
 	return 0;
 }
 

@@ -10,7 +10,7 @@
 /* The kernel fills up to 32 KB of a dump at a time, and more for a link with many names. */
 #define BUFFER_SIZE ((size_t)256 * 1024)
 
-static void close_socket(struct mnl_socket **socket)
+void weir_netlink_close(struct mnl_socket **socket)
 {
 	if (*socket)
 		mnl_socket_close(*socket);
@@ -26,7 +26,7 @@ static int on_end(const struct nlmsghdr *message, void *unused)
 int weir_netlink_ask_bus(int bus, uint16_t type, bool dump, const void *header, size_t size, mnl_cb_t each,
 			 void *state)
 {
-	WEIR_CLEANUP(close_socket) struct mnl_socket *socket = mnl_socket_open2(bus, SOCK_CLOEXEC);
+	WEIR_CLEANUP(weir_netlink_close) struct mnl_socket *socket = mnl_socket_open2(bus, SOCK_CLOEXEC);
 	WEIR_AUTO_FREE char *buffer = weir_must(malloc(BUFFER_SIZE));
 	struct nlmsghdr *request = mnl_nlmsg_put_header(buffer);
 	mnl_cb_t controls[] = {[NLMSG_ERROR] = on_end, [NLMSG_DONE] = on_end};

@@ -22,6 +22,8 @@ static inline int weir_netlink_ask(uint16_t type, bool dump, const void *header,
 /* About the link of that index, or of that name or alternative name. With neither, about all. */
 int weir_netlink_ask_links(int index, const char *name, mnl_cb_t each, void *state);
 
+void weir_netlink_close(struct mnl_socket **socket);
+
 /* Sorts attributes into a table of `count` types, and leaves out later ones. */
 void weir_netlink_attributes(const void *payload, size_t size, const struct nlattr **table, size_t count);
 
