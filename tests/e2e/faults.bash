@@ -43,8 +43,7 @@ is_one_of() {
 # names_cause FAULT FILE: the file is one line, which says what has run out.
 names_cause() {
 	local -A words=([memory]=memory [disk]='No space left' [descriptors]='Too many open files')
-	# libbpf takes a probe that fails in a shortage for a feature that the kernel lacks.
-	[[ $(wc -l <"$2") == 1 && $(<"$2") =~ ^weir:.*(${words[$1]}|short\ of\ resources|refused\ the\ program) ]] || ! cat "$2"
+	[[ $(wc -l <"$2") == 1 && $(<"$2") =~ ^weir:.*(${words[$1]}|short\ of\ resources) ]] || ! cat "$2"
 }
 
 # under FAULT STEP: sets UNDER to the words that run a command with the fault at that step.

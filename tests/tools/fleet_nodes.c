@@ -5,6 +5,7 @@
 #include <err.h>
 #include <time.h>
 
+#include "base/clocks.h"
 #include "base/units.h"
 #include "base/view.h"
 #include "engine/reading.h"

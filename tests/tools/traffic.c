@@ -17,9 +17,9 @@
 #include <pcap/dlt.h>
 #include <pcap/pcap.h>
 
+#include "base/clocks.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "base/units.h"
 #include "support/flows.h"
 #include "support/frames.h"
 

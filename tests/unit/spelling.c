@@ -1,6 +1,7 @@
 /* What people type and read: addresses, services, views, units and text. */
 #include <string.h>
 
+#include "base/clocks.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/service.h"

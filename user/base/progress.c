@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clocks.h"
 #include "base/units.h"
 
 #define FIRST_DELAY (500 * WEIR_MILLISECOND)

@@ -25,10 +25,3 @@ struct weir_label weir_format_count(uint64_t count);
 struct weir_label weir_format_duration(uint64_t duration);
 /* Exactly, as weir_parse_rates() reads it. */
 struct weir_label weir_format_rate(struct weir_rate rate);
-
-uint64_t weir_monotonic_time(void);
-uint64_t weir_wall_time(void);
-/* Sleeps until that weir_monotonic_time(). */
-void weir_sleep_until(uint64_t time);
-/* RFC 3339 in UTC, with milliseconds. */
-struct weir_label weir_format_time(uint64_t wall_time);

@@ -6,8 +6,8 @@
 #include <pcap/dlt.h>
 #include <signal.h>
 
+#include "base/clocks.h"
 #include "base/error.h"
-#include "base/units.h"
 #include "capture/excerpt.h"
 #include "dataplane/dataplane.h"
 #include "dataplane/lock.h"

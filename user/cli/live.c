@@ -5,7 +5,7 @@
 #include <locale.h>
 #include <poll.h>
 
-#include "base/units.h"
+#include "base/clocks.h"
 #include "cli/live_paint.h"
 #include "cli/live_screen.h"
 

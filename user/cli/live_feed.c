@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/units.h"
+#include "base/clocks.h"
 #include "base/view.h"
 #include "dataplane/dataplane.h"
 #include "engine/reading.h"

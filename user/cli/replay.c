@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/clocks.h"
 #include "base/units.h"
 #include "base/view.h"
 #include "cli/capture_options.h"

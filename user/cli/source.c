@@ -1,5 +1,6 @@
 #include "cli/source.h"
 
+#include "base/clocks.h"
 #include "base/units.h"
 #include "cli/stored.h"
 #include "daemon/history_socket.h"

@@ -1,6 +1,6 @@
 /* Which interfaces are this run's, and when it may change them. */
+#include "base/clocks.h"
 #include "base/error.h"
-#include "base/units.h"
 #include "daemon/config_rules.h"
 #include "daemon/steward.h"
 #include "dataplane/dataplane.h"

@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <signal.h>
 
+#include "base/clocks.h"
 #include "base/units.h"
 #include "base/view.h"
 #include "daemon/privileges.h"

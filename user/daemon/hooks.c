@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "base/clocks.h"
 #include "base/error.h"
-#include "base/units.h"
 #include "daemon/privileges.h"
 
 #define NOTE_PERIOD (10 * WEIR_SECOND)

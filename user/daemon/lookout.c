@@ -1,5 +1,5 @@
 /* The signs by which the steward knows that something has changed. */
-#include "base/units.h"
+#include "base/clocks.h"
 #include "daemon/steward.h"
 #include "dataplane/dataplane.h"
 #include "dataplane/lock.h"

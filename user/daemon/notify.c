@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/clocks.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "base/units.h"
 
 void weir_notifier_init(struct weir_notifier *notifier)
 {

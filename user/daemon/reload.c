@@ -2,7 +2,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/units.h"
+#include "base/clocks.h"
 #include "daemon/daemon.h"
 
 static int read_settings(const struct weir_daemon *daemon, struct weir_run_settings *settings)

@@ -2,8 +2,8 @@
 
 #include <time.h>
 
+#include "base/clocks.h"
 #include "base/error.h"
-#include "base/units.h"
 #include "dataplane/dataplane.h"
 
 #define SAMPLE_PERIOD WEIR_SECOND

@@ -1,6 +1,6 @@
 /* Brings interfaces to the state that the settings and the saved rules call for. */
+#include "base/clocks.h"
 #include "base/error.h"
-#include "base/units.h"
 #include "daemon/config_rules.h"
 #include "daemon/steward.h"
 #include "dataplane/dataplane.h"

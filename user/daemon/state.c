@@ -6,9 +6,9 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
+#include "base/clocks.h"
 #include "base/error.h"
 #include "base/file.h"
-#include "base/units.h"
 
 #define HOST_DIRECTORY "/var/lib/weir"
 #define RETRY_PERIOD (2 * WEIR_SECOND)

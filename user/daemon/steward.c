@@ -4,8 +4,8 @@
 #include <malloc.h>
 #include <string.h>
 
+#include "base/clocks.h"
 #include "base/error.h"
-#include "base/units.h"
 #include "dataplane/dataplane.h"
 #include "dataplane/lock.h"
 #include "dataplane/netdev.h"

@@ -4,8 +4,8 @@
 #include <signal.h>
 #include <string.h>
 
+#include "base/clocks.h"
 #include "base/error.h"
-#include "base/units.h"
 
 struct timeval weir_timeval(uint64_t duration)
 {

@@ -4,8 +4,8 @@
 #include <pthread.h>
 #include <time.h>
 
+#include "base/clocks.h"
 #include "base/error.h"
-#include "base/units.h"
 #include "dataplane/kernel.h"
 
 #define MOST_READINGS 8

@@ -78,11 +78,12 @@ int weir_kernel_load(struct weir_plane *plane)
 
 	bpf_object__for_each_program(program, skeleton->obj)
 		bpf_program__set_autoload(program, program == chosen);
+	/* libbpf takes a probe that fails in a shortage for a feature that the kernel lacks. */
 	if (weir_bpf__load(skeleton))
 		return errno == EACCES || errno == EINVAL || errno == E2BIG
-			       ? weir_fail(EINVAL,
-					   "the kernel refused the program; weir needs Linux 6.1 or later, "
-					   "and WEIR_DEBUG=1 shows the verifier's log")
+			       ? weir_fail(EINVAL, "the kernel refused the program, being older than Linux "
+						   "6.1 or short of resources; "
+						   "WEIR_DEBUG=1 shows the verifier's log")
 			       : weir_kernel_failure("load the program");
 	WEIR_TRY(check_name(skeleton->maps.rodata_weir));
 	/* The interface is the only state, so the program must also hold the maps that it never reads. */

@@ -1,7 +1,7 @@
 #include "fleet/charter.h"
 
+#include "base/clocks.h"
 #include "base/sealed.h"
-#include "base/units.h"
 #include "policy/guards.h"
 
 #define LARGEST_CHARTER 32000000
@@ -98,7 +98,7 @@ int weir_charter_open(const char *name, struct weir_reader sealed, struct weir_c
 	return weir_get_charter(&(struct weir_reader){body.bytes, body.size}, charter);
 }
 
-int weir_charter_fetch(struct weir_redis *redis, struct weir_charter *charter)
+static int fetch(struct weir_redis *redis, struct weir_charter *charter)
 {
 	struct weir_reader reply;
 
@@ -113,7 +113,8 @@ int weir_charter_fetch(struct weir_redis *redis, struct weir_charter *charter)
 	return -EBADMSG;
 }
 
-int weir_charter_store(struct weir_redis *redis, const struct weir_charter *charter, uint64_t expected)
+/* Returns 1, or 0 if Redis no longer has the revision `expected`. */
+static int store(struct weir_redis *redis, const struct weir_charter *charter, uint64_t expected)
 {
 	static const char script[] =
 		WEIR_SCRIPT("if (call('HGET', P .. 'rules', 'version') or ('\\0'):rep(16)):sub(9) ~= ARGV[2] "
@@ -140,7 +141,7 @@ int weir_charter_amend(struct weir_redis *redis, weir_charter_edit *edit, void *
 	for (int try = 0; try < TRIES; try++) {
 		WEIR_CLEANUP(weir_charter_free) struct weir_charter charter = {0};
 
-		WEIR_TRY(weir_charter_fetch(redis, &charter));
+		WEIR_TRY(fetch(redis, &charter));
 
 		uint64_t now = weir_clock_earliest(&redis->clock, weir_monotonic_time()),
 			 expected = charter.revision;
@@ -156,7 +157,7 @@ int weir_charter_amend(struct weir_redis *redis, weir_charter_edit *edit, void *
 		WEIR_TRY(weir_book_settle(&charter.book, now));
 		WEIR_TRY(weir_charter_check(&charter.book));
 
-		int stored = dry_run ? 1 : weir_charter_store(redis, &charter, expected);
+		int stored = dry_run ? 1 : store(redis, &charter, expected);
 
 		if (stored)
 			return stored < 0 ? stored : 0;
@@ -206,11 +207,11 @@ int weir_charter_reconcile(struct weir_redis *redis, uint64_t born, uint64_t rev
 
 		if (turn <= 0)
 			return turn;
-		WEIR_TRY(behind ? weir_charter_store(redis, copy, revision)
+		WEIR_TRY(behind ? store(redis, copy, revision)
 				: weir_charter_amend(redis, put_beneath, copy, false));
 		return 0;
 	}
-	WEIR_TRY(weir_charter_fetch(redis, &fetched));
+	WEIR_TRY(fetch(redis, &fetched));
 	/* Redis may have restarted since it gave its revision. */
 	if (fetched.born != born)
 		return 0;

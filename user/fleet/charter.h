@@ -21,10 +21,6 @@ int weir_charter_open(const char *name, struct weir_reader sealed, struct weir_c
 /* The same, of what is inside the seal. */
 int weir_get_charter(struct weir_reader *reader, struct weir_charter *charter);
 
-int weir_charter_fetch(struct weir_redis *redis, struct weir_charter *charter);
-/* Returns 1, or 0 if Redis no longer has the revision `expected`. */
-int weir_charter_store(struct weir_redis *redis, const struct weir_charter *charter, uint64_t expected);
-
 /* Returns 1 if it has changed the charter, at Redis's time `now`. It runs again if another was quicker. */
 typedef int weir_charter_edit(struct weir_charter *charter, uint64_t now, void *state);
 int weir_charter_amend(struct weir_redis *redis, weir_charter_edit *edit, void *state, bool dry_run);

@@ -1,5 +1,5 @@
 /* The thread that carries testimonies to Redis, and the sums back. */
-#include "base/units.h"
+#include "base/clocks.h"
 #include "fleet/mailbox.h"
 
 static void deliver(struct weir_mailbox *mailbox, const struct weir_clock *clock, struct weir_sums *sums)

@@ -1,6 +1,6 @@
 #include "fleet/enact.h"
 
-#include "base/units.h"
+#include "base/clocks.h"
 #include "dataplane/dataplane.h"
 #include "dataplane/lock.h"
 #include "policy/amend.h"

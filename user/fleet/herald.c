@@ -1,6 +1,6 @@
 /* The thread that publishes the summary and follows the fleet's rules. It opens planes as a command does. */
+#include "base/clocks.h"
 #include "base/keymap.h"
-#include "base/units.h"
 #include "dataplane/dataplane.h"
 #include "engine/reading.h"
 #include "fleet/mailbox.h"

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include "base/clocks.h"
 #include "fleet/enact.h"
 #include "fleet/evidence.h"
 #include "fleet/summary.h"

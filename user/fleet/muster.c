@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/units.h"
+#include "base/clocks.h"
 #include "base/view.h"
 #include "fleet/evidence.h"
 #include "sketch/merge.h"

@@ -4,7 +4,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "base/units.h"
+#include "base/clocks.h"
 #include "fleet/mailbox.h"
 #include "fleet/witness.h"
 

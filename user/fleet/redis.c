@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "base/units.h"
+#include "base/clocks.h"
 
 #define PATIENCE_SECONDS 2
 #define PATIENCE ((struct timeval){PATIENCE_SECONDS})

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/address.h"
+#include "base/clocks.h"
 #include "base/codec.h"
 #include "base/error.h"
 #include "base/memory.h"

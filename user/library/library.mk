@@ -5,7 +5,7 @@ OBJCOPY ?= objcopy
 
 LIBRARY_SONAME := libweir.so.0
 LIBRARY_SOURCES := $(wildcard user/library/*.c user/sketch/*.c) \
-	$(patsubst %,user/base/%.c,address codec error file keymap sealed service text units view)
+	$(patsubst %,user/base/%.c,address clocks codec error file keymap sealed service text units view)
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(BUILD)/pic/%.o)
 
 .PHONY: install-library uninstall-library

@@ -1,5 +1,6 @@
 #include "policy/event.h"
 
+#include "base/clocks.h"
 #include "base/units.h"
 #include "base/view.h"
 #include "policy/book.h"

@@ -2,9 +2,9 @@
 
 #include <sched.h>
 
+#include "base/clocks.h"
 #include "base/error.h"
 #include "base/memory.h"
-#include "base/units.h"
 
 /* A writer holds a bucket for nanoseconds, unless a hypervisor takes its CPU away. */
 #define SPINS 100
