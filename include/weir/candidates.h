@@ -153,10 +153,11 @@ WEIR_OUTLINE int weir_candidates_retire(struct weir_candidates *table, const str
 	weir_bucket_book(bucket, weir_candidates_roll(table, arrival), seat, slot);
 
 	struct weir_archived leaver = {weir_slot_key(slot, weir_ballot_family(bucket->ballots[1 + seat])),
-				       weir_slot_held(slot), arrival->epoch};
+				       weir_slot_held(slot)};
 
 	if (weir_archive_wants(leaver.held))
-		weir_archive_keep(weir_candidates_archive(table, arrival), &leaver, arrival->typical_length);
+		weir_archive_keep(weir_candidates_archive(table, arrival), &leaver, arrival->typical_length,
+				  arrival->epoch);
 	return 0;
 }
 

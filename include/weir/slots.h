@@ -29,11 +29,11 @@ struct weir_slot {
 struct weir_archived {
 	struct weir_key key;
 	struct weir_counts held;
-	uint64_t epoch;
 };
 
 struct weir_archive {
 	struct weir_archived ways[WEIR_ARCHIVE_WAYS];
+	uint64_t epoch; /* When the last way was written. */
 };
 
 _Static_assert(sizeof(struct weir_slot) == 64, "one cache line");
@@ -67,7 +67,7 @@ WEIR_INLINE bool weir_archive_wants(struct weir_counts held)
 
 /* Keeps what a key held when it loses its seat, in place of a smaller entry. */
 WEIR_INLINE void weir_archive_keep(struct weir_archive *archive, const struct weir_archived *leaver,
-				   uint64_t typical_length)
+				   uint64_t typical_length, uint64_t epoch)
 {
 	struct weir_archived *ways = archive->ways;
 
@@ -79,7 +79,8 @@ WEIR_INLINE void weir_archive_keep(struct weir_archive *archive, const struct we
 	for (int way = 0; way < WEIR_ARCHIVE_WAYS; way++) {
 		if (weir_key_equal(&ways[way].key, &leaver->key)) {
 			weir_counts_add(&ways[way].held, weir_counts_at(&leaver->held));
-			ways[way].epoch = leaver->epoch;
+			if (&ways[way] == recent)
+				archive->epoch = epoch;
 			return;
 		}
 	}
@@ -88,10 +89,12 @@ WEIR_INLINE void weir_archive_keep(struct weir_archive *archive, const struct we
 		    weir_votes_of(&smallest->held, typical_length))
 			smallest = &ways[way];
 
-	uint64_t halvings = weir_min((leaver->epoch - recent->epoch) >> WEIR_ARCHIVE_AGE_SHIFT, 63);
+	uint64_t halvings = weir_min((epoch - archive->epoch) >> WEIR_ARCHIVE_AGE_SHIFT, 63);
 
-	if (claim > weir_votes_of(&smallest->held, typical_length))
+	if (claim > weir_votes_of(&smallest->held, typical_length)) {
 		*smallest = *leaver;
-	else if (claim > weir_votes_of(&recent->held, typical_length) >> halvings)
+	} else if (claim > weir_votes_of(&recent->held, typical_length) >> halvings) {
 		*recent = *leaver;
+		archive->epoch = epoch;
+	}
 }

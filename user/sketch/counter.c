@@ -100,7 +100,7 @@ static void admit(struct weir_counter *counter, uint64_t seat, const struct weir
 
 	/* The archive weighs a key by its packets, at the largest scale that cannot overflow. */
 	if (weir_archive_wants(leaver.held))
-		weir_archive_keep(&shelf->archives[home], &leaver, WEIR_MOST_COUNTED / entry->total);
+		weir_archive_keep(&shelf->archives[home], &leaver, WEIR_MOST_COUNTED / entry->total, 0);
 	weir_shelf_seat(
 		shelf, seat, &entry->key, entry->hash, held,
 		weir_counts_lesser(weir_tally_least_cell(&counter->matrix, entry->hash), lobby->unseated));

@@ -45,7 +45,7 @@ int weir_bucket_copy(const struct weir_candidates *table, uint32_t home, bool wi
 		copy_words(&roll, &table->rolls[home], sizeof(roll));
 		copy_words(copy->slots, table->slots[home], sizeof(copy->slots));
 		if (with_archive)
-			copy_words(copy->archive, &table->archives[home], sizeof(copy->archive));
+			copy_words(copy->archive, table->archives[home].ways, sizeof(copy->archive));
 		if (version % 2 == 0 && version == WEIR_READ(bucket->version)) {
 			for (int seat = 0; seat < WEIR_SLOTS; seat++)
 				weir_bucket_book(&copy->bucket, &roll, seat, &copy->slots[seat]);
