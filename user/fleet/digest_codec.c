@@ -70,6 +70,8 @@ static void get_cells(struct weir_reader *reader, const struct weir_shape *sent,
 			      total.packets);
 	for (size_t i = 0; i < weir_shape_cells(sent); i++)
 		packets[i] = get_cell(reader);
+	/* A new page that is read before it is written faults twice. */
+	memset(tally->cells, 0, weir_shape_cells(&tally->shape) * sizeof(*tally->cells));
 	for (size_t i = 0; i < weir_shape_cells(sent); i++) {
 		uint64_t zigzag = get_cell(reader);
 		uint64_t bytes = (packets[i] * ratio >> RATIO_BITS) + (zigzag >> 1 ^ -(zigzag & 1));
