@@ -3,7 +3,7 @@ BUILD=$(realpath "${BUILD:-build}")
 [[ ${BENCH_HOST:-} ]] || BENCH_HOST=1 BUILD=$BUILD exec unshare --net "$0" "$@"
 PATH=$BUILD:$BUILD/tests/tools:$PATH
 scratch=$(mktemp -d)
-trap 'jobs -p | xargs -r kill 2>/dev/null; wait; rm -rf "$scratch"' EXIT
+trap 'jobs -p | xargs -r kill 2>/dev/null || true; wait; rm -rf "$scratch"' EXIT
 cd "$scratch" || exit
 echo 1 >/proc/sys/net/ipv6/conf/default/disable_ipv6
 
