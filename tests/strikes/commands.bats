@@ -26,7 +26,7 @@ strike_each_step() {
 			((status == 137))
 			is_one_of "$now" "$OLD" "$NEW" "${BETWEEN[@]}"
 		else
-			((status <= 2))
+			((status == 1))
 			names_cause "$fault" errors
 			# Only the sync of the directory comes after the rename.
 			if grep -q 'cannot make sure' errors; then is_one_of "$now" "$NEW"; else is_one_of "$now" "$OLD"; fi

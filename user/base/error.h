@@ -25,8 +25,9 @@ void weir_error_set(bool bad_input, int cause, const char *format, ...) WEIR_PRI
 #define weir_bad_input(...) (weir_error_set(true, 0, __VA_ARGS__), -EINVAL)
 /* Appends errno's text. */
 #define weir_fail_errno(...) (weir_error_set(false, errno, __VA_ARGS__), weir_negative_errno())
-/* The same, for a file that the user named. */
-#define weir_bad_file(...) (weir_error_set(true, errno, __VA_ARGS__), weir_negative_errno())
+/* The same, for a file that the user named. It is their mistake unless the machine is at fault. */
+#define weir_bad_file(...)                                                                                   \
+	(weir_error_set(!weir_machine_is_at_fault(), errno, __VA_ARGS__), weir_negative_errno())
 #define weir_out_of_memory() weir_fail(ENOMEM, "out of memory")
 
 static inline int weir_negative_errno(void)
@@ -34,6 +35,12 @@ static inline int weir_negative_errno(void)
 	int code = -errno;
 
 	return code < 0 ? code : -EIO;
+}
+
+static inline bool weir_machine_is_at_fault(void)
+{
+	return errno == ENOSPC || errno == EDQUOT || errno == EMFILE || errno == ENFILE || errno == ENOMEM ||
+	       errno == EIO;
 }
 
 /* Puts "<context>: " before the current message. */
