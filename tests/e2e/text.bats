@@ -25,6 +25,13 @@ counts() {
 	weir count --json </dev/null | holds '.packets == 0 and .keys == []'
 }
 
+@test "gzip files may be joined or padded, and no text after one is lost unsaid" {
+	echo apple | gzip >apple.gz
+	{ cat apple.gz apple.gz && head -c 512 /dev/zero; } | weir count --json | holds '.packets == 2'
+	{ cat apple.gz && echo banana; } >mixed
+	refuses 2 'mixed goes on after its gzip data' weir count mixed
+}
+
 @test "the top keys are those of sort and uniq, in either order and either mode" {
 	words 200000 50000 1 1 >lines
 	sort lines >sorted

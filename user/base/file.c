@@ -168,21 +168,34 @@ int weir_file_open(const char *path)
 	return fd < 0 ? weir_bad_file("cannot open %s", weir_input_name(path)) : fd;
 }
 
-int weir_file_read(int fd, const char *path, size_t size, struct weir_writer *content)
+int weir_file_fill(int fd, const char *path, uint8_t *to, int size)
 {
-	while (content->size < size) {
-		size_t wanted = weir_min(size - content->size, READ_SIZE);
-		uint8_t *space = weir_put_space(content, wanted);
+	int filled = 0;
 
-		if (!space)
-			return weir_out_of_memory();
-		ssize_t got = read(fd, space, wanted);
+	while (filled < size) {
+		ssize_t got = read(fd, to + filled, size - filled);
 
-		content->size -= wanted - (got > 0 ? got : 0);
 		if (got < 0 && errno != EINTR)
 			return weir_bad_file("cannot read %s", weir_input_name(path));
 		if (got == 0)
 			break;
+		filled += got > 0 ? (int)got : 0;
+	}
+	return filled;
+}
+
+int weir_file_read(int fd, const char *path, size_t size, struct weir_writer *content)
+{
+	for (int got = 0, wanted = 0; got == wanted && content->size < size; content->size += got) {
+		wanted = (int)weir_min(size - content->size, READ_SIZE);
+
+		uint8_t *space = weir_put_space(content, wanted);
+
+		if (!space)
+			return weir_out_of_memory();
+		content->size -= wanted;
+		got = weir_file_fill(fd, path, space, wanted);
+		WEIR_TRY(got);
 	}
 	return 0;
 }

@@ -22,5 +22,7 @@ int weir_file_write_all(int fd, const char *path, const uint8_t *bytes, size_t s
 
 /* Returns a descriptor to close. */
 int weir_file_open(const char *path);
+/* Returns how many bytes it stored, which is less than `size` only where the file ends. */
+int weir_file_fill(int fd, const char *path, uint8_t *to, int size);
 /* Appends to `content` until it holds `size` bytes or the file ends. */
 int weir_file_read(int fd, const char *path, size_t size, struct weir_writer *content);

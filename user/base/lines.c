@@ -12,22 +12,18 @@
 static int refill(struct weir_lines *lines)
 {
 	size_t kept = lines->end - lines->next;
-	int code;
 
 	memmove(lines->buffer, lines->next, kept);
-	int got = gzread(lines->file, lines->buffer + kept, BUFFER_SIZE - kept);
-	const char *reason = gzerror(lines->file, &code);
+	int got = weir_input_read(&lines->input, lines->buffer + kept, (int)(BUFFER_SIZE - kept));
 
-	if (code == Z_ERRNO)
-		return weir_bad_file("cannot read %s", lines->name);
-	if (code != Z_OK)
-		return weir_bad_input("%s is a damaged gzip file (%s); fetch it again", lines->name,
-				      strrchr(reason, ':') ? strrchr(reason, ':') + 2 : reason);
-	lines->size += got;
+	WEIR_TRY(got);
 	lines->next = lines->buffer;
 	lines->end = lines->buffer + kept + got;
 	lines->ended = (size_t)got < BUFFER_SIZE - kept;
-	return 0;
+	return lines->ended && lines->input.in_member
+		       ? weir_bad_input("%s is a damaged gzip file (cut short); fetch it again",
+					lines->input.name)
+		       : 0;
 }
 
 static bool starts_with(const struct weir_lines *lines, const char *mark)
@@ -38,18 +34,17 @@ static bool starts_with(const struct weir_lines *lines, const char *mark)
 
 int weir_lines_open(struct weir_lines *lines, const char *path)
 {
-	*lines = (struct weir_lines){.name = weir_input_name(path), .fd = weir_file_open(path)};
-	WEIR_TRY(lines->fd);
-	lines->file = weir_must(gzdopen(lines->fd, "rb"));
+	*lines = (struct weir_lines){0};
+	WEIR_TRY(weir_input_open(&lines->input, path));
 	lines->next = lines->end = lines->buffer = weir_calloc(BUFFER_SIZE + WEIR_LINE_SLACK, 1);
 	WEIR_TRY(refill(lines));
 	if (starts_with(lines, "\xff\xfe") || starts_with(lines, "\xfe\xff"))
 		return weir_bad_input("%s is UTF-16; save it as UTF-8, or pipe it through iconv -f UTF-16",
-				      lines->name);
+				      lines->input.name);
 	if (starts_with(lines, "\xef\xbb\xbf"))
 		lines->next += 3;
-	lines->carriage_returns = !memchr(lines->buffer, '\n', lines->size);
-	return weir_file_check_unpacked(lines->name, lines->buffer, lines->size);
+	lines->carriage_returns = !memchr(lines->buffer, '\n', lines->input.size);
+	return weir_file_check_unpacked(lines->input.name, lines->buffer, lines->input.size);
 }
 
 WEIR_INLINE char *find_line_end(const struct weir_lines *lines)
@@ -90,10 +85,10 @@ int weir_lines_next(struct weir_lines *lines, char **line, size_t *length)
 	if (lines->next == lines->end)
 		return 0;
 	if (lines->most_lines &&
-	    (lines->number == lines->most_lines || lines->size > lines->most_megabytes * 1000000))
+	    (lines->number == lines->most_lines || lines->input.size > lines->most_megabytes * 1000000))
 		return weir_bad_input("%s is over the %" PRIu64 " lines or %" PRIu64
 				      " MB that it may have; check that it is the right file, or split it",
-				      lines->name, lines->most_lines, lines->most_megabytes);
+				      lines->input.name, lines->most_lines, lines->most_megabytes);
 	return take_line(lines, end, line, length);
 }
 
@@ -104,24 +99,16 @@ int weir_lines_next_buffered(struct weir_lines *lines, char **line, size_t *leng
 	return end ? take_line(lines, end, line, length) : 0;
 }
 
-uint64_t weir_lines_offset(const struct weir_lines *lines)
-{
-	z_off_t offset = gzoffset(lines->file);
-
-	return offset < 0 ? (z_off_t)lines->size : offset;
-}
-
 int weir_lines_blame(const struct weir_lines *lines, int error)
 {
 	if (error < 0)
-		weir_error_context("%s, line %" PRIu64, lines->name, lines->number);
+		weir_error_context("%s, line %" PRIu64, lines->input.name, lines->number);
 	return error;
 }
 
 void weir_lines_close(struct weir_lines *lines)
 {
-	if (lines->file)
-		gzclose(lines->file);
+	weir_input_close(&lines->input);
 	free(lines->buffer);
 	*lines = (struct weir_lines){0};
 }

@@ -4,22 +4,20 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <zlib.h>
+
+#include "base/input.h"
 
 #define WEIR_LONGEST_LINE 65536
 /* This many bytes after a line may be read. */
 #define WEIR_LINE_SLACK 16
 
 struct weir_lines {
-	gzFile file;
-	int fd;		       /* The file's own. */
-	const char *name;      /* For messages. */
+	struct weir_input input;
 	uint64_t number;       /* Of the line last returned. */
 	bool carriage_returns; /* Set this to end lines at a lone CR too. */
 	/* Set these where the input must have an end. weir_lines_next() checks them. */
 	uint64_t most_lines, most_megabytes;
 	bool ended;
-	uint64_t size; /* Of what has been read, unpacked. */
 	char *buffer, *next, *end;
 };
 
@@ -32,8 +30,6 @@ int weir_lines_open(struct weir_lines *lines, const char *path);
 int weir_lines_next(struct weir_lines *lines, char **line, size_t *length);
 /* The same, but 0 where that would take a read. So the lines before it stay in place. */
 int weir_lines_next_buffered(struct weir_lines *lines, char **line, size_t *length);
-/* How many bytes of the file have been read. Of a pipe, how many they unpacked to. */
-uint64_t weir_lines_offset(const struct weir_lines *lines);
 /* Puts the file and the line before the current error, and returns `error`. */
 int weir_lines_blame(const struct weir_lines *lines, int error);
 void weir_lines_close(struct weir_lines *lines);

@@ -32,12 +32,13 @@ struct reader {
 
 static int refuse_format(const struct weir_stream *stream, const char *reason)
 {
-	WEIR_TRY(weir_stream_check(stream));
-	if (!stream->size)
-		return weir_bad_input("%s is empty; record a capture with `tcpdump -w FILE`", stream->name);
-	WEIR_TRY(weir_file_check_unpacked(stream->name, stream->magic, sizeof(stream->magic)));
+	WEIR_TRY(stream->error);
+	if (!stream->input.size)
+		return weir_bad_input("%s is empty; record a capture with `tcpdump -w FILE`",
+				      stream->input.name);
+	WEIR_TRY(weir_file_check_unpacked(stream->input.name, stream->magic, sizeof(stream->magic)));
 	return weir_bad_input("%s is not a pcap or pcapng capture (%s); record one with `tcpdump -w FILE`",
-			      stream->name, reason);
+			      stream->input.name, reason);
 }
 
 static int set_filter(struct reader *reader, const char *filter)
@@ -48,7 +49,7 @@ static int set_filter(struct reader *reader, const char *filter)
 
 	pcap_freecode(&program);
 	return failed ? weir_bad_input("the filter does not fit %s (%s); see `man pcap-filter`",
-				       reader->stream.name, pcap_geterr(reader->pcap))
+				       reader->stream.input.name, pcap_geterr(reader->pcap))
 		      : 0;
 }
 
@@ -68,7 +69,7 @@ static int open_file(struct reader *reader, const char *path)
 	if (!reader->link)
 		return weir_bad_input("%s has the link type %s, which weir cannot read; capture on Ethernet, "
 				      "or with `tcpdump -i any`",
-				      stream->name,
+				      stream->input.name,
 				      pcap_datalink_val_to_description_or_dlt(pcap_datalink(reader->pcap)));
 	return reader->captures->filter ? set_filter(reader, reader->captures->filter) : 0;
 }
@@ -81,7 +82,7 @@ static void carry_on_from(struct reader *reader, uint64_t stamp)
 		weir_note(
 			"time steps back by %s at packet %s of %s; what follows is played as if it came next",
 			weir_format_duration(reader->latest - stamp).text,
-			weir_format_count(reader->records + 1).text, reader->stream.name);
+			weir_format_count(reader->records + 1).text, reader->stream.input.name);
 	}
 	reader->warned_of_step = true;
 	reader->latest = stamp;
@@ -130,19 +131,19 @@ static int read_file(struct reader *reader)
 	weir_progress_end(&reader->stream.progress);
 	if (reader->error || reader->finished)
 		return reader->error;
-	WEIR_TRY(weir_stream_check(stream));
-	if (failed ? feof(pcap_file(reader->pcap)) : weir_stream_ended_early(stream))
-		weir_note("%s is cut off after %s whole packets; the result covers those", stream->name,
+	WEIR_TRY(stream->error);
+	if (failed ? feof(pcap_file(reader->pcap)) : stream->input.in_member)
+		weir_note("%s is cut off after %s whole packets; the result covers those", stream->input.name,
 			  weir_format_count(reader->records).text);
 	else if (failed && strstr(reason, "of the first interface"))
 		return weir_bad_input(
 			"%s mixes interfaces that libpcap cannot read together (%s); write each to a "
 			"file with `tshark -r FILE -Y frame.interface_id==N -F pcap -w OUT`",
-			stream->name, reason);
+			stream->input.name, reason);
 	else if (failed)
 		return weir_bad_input(
 			"%s is damaged after %s packets (%s); `tcpdump -r FILE -w OUT` keeps those",
-			stream->name, weir_format_count(reader->records).text, reason);
+			stream->input.name, weir_format_count(reader->records).text, reason);
 	return 0;
 }
 

@@ -13,34 +13,25 @@
 static ssize_t read_some(void *cookie, char *to, size_t size)
 {
 	struct weir_stream *stream = cookie;
-	int got = gzread(stream->source, to, size);
+	int got = weir_input_read(&stream->input, to, (int)weir_min(size, BUFFER_SIZE));
 
 	if (got < 0) {
-		stream->cause = errno;
+		stream->error = got;
 		return -1;
 	}
-	if (!stream->size)
+	if (stream->input.size == (uint64_t)got)
 		memcpy(stream->magic, to, weir_min(got, sizeof(stream->magic)));
-	stream->size += got;
-
-	z_off_t offset = stream->progress.size ? gzoffset(stream->source) : -1;
-
-	weir_progress_update(&stream->progress, offset < 0 ? stream->size : (uint64_t)offset);
+	weir_progress_update(&stream->progress, stream->input.offset);
 	return got;
 }
 
 int weir_stream_open(struct weir_stream *stream, const char *path)
 {
-	*stream = (struct weir_stream){.name = weir_input_name(path)};
+	*stream = (struct weir_stream){0};
 	if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO))
 		return weir_bad_input("stdin is a terminal; pipe a capture in, or name its file");
-	int fd = weir_file_open(path);
-
-	WEIR_TRY(fd);
-	weir_progress_start(&stream->progress, stream->name, fd);
-	stream->source = weir_must(gzdopen(fd, "rb"));
-	/* zlib reads straight into a buffer that is at least twice its own. */
-	gzbuffer(stream->source, BUFFER_SIZE / 4);
+	WEIR_TRY(weir_input_open(&stream->input, path));
+	weir_progress_start(&stream->progress, stream->input.name, stream->input.fd);
 	stream->buffer = weir_calloc(BUFFER_SIZE, 1);
 	stream->file = weir_must(fopencookie(stream, "r", (cookie_io_functions_t){.read = read_some}));
 	setvbuf(stream->file, stream->buffer, _IOFBF, BUFFER_SIZE);
@@ -49,37 +40,11 @@ int weir_stream_open(struct weir_stream *stream, const char *path)
 	return 0;
 }
 
-static int zlib_code(const struct weir_stream *stream)
-{
-	int code;
-
-	gzerror(stream->source, &code);
-	return code;
-}
-
-int weir_stream_check(const struct weir_stream *stream)
-{
-	int code = zlib_code(stream);
-
-	errno = stream->cause;
-	if (code == Z_ERRNO)
-		return weir_bad_file("cannot read %s", stream->name);
-	if (code != Z_OK && code != Z_BUF_ERROR)
-		return weir_bad_input("%s is a damaged gzip file; fetch it again", stream->name);
-	return 0;
-}
-
-bool weir_stream_ended_early(const struct weir_stream *stream)
-{
-	return zlib_code(stream) == Z_BUF_ERROR;
-}
-
 void weir_stream_close(struct weir_stream *stream)
 {
 	weir_progress_end(&stream->progress);
 	weir_fclose(&stream->file);
-	if (stream->source)
-		gzclose(stream->source);
+	weir_input_close(&stream->input);
 	free(stream->buffer);
 	*stream = (struct weir_stream){0};
 }

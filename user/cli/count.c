@@ -91,14 +91,14 @@ static int count_file(struct counting *counting, struct weir_hopper *hopper, con
 	int more;
 
 	WEIR_TRY(weir_lines_open(&lines, path));
-	weir_progress_start(&progress, lines.name, lines.fd);
+	weir_progress_start(&progress, lines.input.name, lines.input.fd);
 	if (counting->columns.header)
 		WEIR_TRY(weir_lines_next(&lines, &line.bytes, &line.length));
 	for (uint64_t batches = 1; (more = weir_lines_next(&lines, &line.bytes, &line.length)) > 0;
 	     batches++) {
 		WEIR_TRY(count_batch(counting, hopper, &lines, line.bytes, line.length));
 		if (batches % BATCHES_A_PROGRESS_UPDATE == 0)
-			weir_progress_update(&progress, weir_lines_offset(&lines));
+			weir_progress_update(&progress, lines.input.offset);
 	}
 	return more;
 }

@@ -125,7 +125,7 @@ static int read_password(struct weir_url *url, const char *path)
 	WEIR_TRY(weir_lines_next(&lines, &line, &length));
 	if (!length || length >= sizeof(url->password) || strlen(line) != length)
 		return weir_bad_input("the first line of %s must be the password, of 1 to %zu bytes",
-				      lines.name, sizeof(url->password) - 1);
+				      lines.input.name, sizeof(url->password) - 1);
 	memcpy(url->password, line, length + 1);
 	return 0;
 }

@@ -193,6 +193,6 @@ int weir_list_read(const char *path, struct weir_decree *decree)
 						       "`weir remove --name` removes a list"));
 	decree->entries = weir_ranges_normalise(&decree->ranges);
 	if (!decree->name)
-		decree->name = weir_strdup(basename(lines.name));
+		decree->name = weir_strdup(basename(lines.input.name));
 	return 0;
 }
