@@ -73,6 +73,7 @@ load fleet
 	echo 's3cr@t/% ' >password
 	refuses 1 'ends with a blank' weir top --fleet redis://fleet@127.0.0.1 --fleet-password-file password
 	refuses 1 NOAUTH weir top --fleet redis://127.0.0.1
+	refuses 2 '--flet=redis://xxxxx@localhost' weir top --flet=redis://:s3cr@localhost
 	kill_redis
 	eventually grep -q "going on alone" errors.a
 	run ! grep -a s3cr "/proc/$(<pid.a)/cmdline" errors.a events.a

@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 
 #include "cli/commands.h"
+#include "fleet/url.h"
 
 #define COMMAND(name, summary) {#name, summary, weir_command_##name},
 
@@ -41,6 +42,17 @@ static int dispatch(int argc, char **argv)
 	return weir_bad_input("\"%s\" is not a command; `weir --help` lists them", argv[1]);
 }
 
+/* An error quotes the argument at fault, which may be a fleet's URL in the wrong place. */
+static void report_error(void)
+{
+	WEIR_AUTO_FREE char *message = weir_strdup(weir_error_message());
+	char *url = strstr(message, "://");
+
+	if (url)
+		weir_url_conceal(url);
+	weir_note("%s", message);
+}
+
 int main(int argc, char **argv)
 {
 	struct rlimit files;
@@ -55,6 +67,6 @@ int main(int argc, char **argv)
 		error = weir_fail_errno("cannot write the result");
 	if (error >= 0)
 		return EXIT_SUCCESS;
-	weir_note("%s", weir_error_message());
+	report_error();
 	return weir_error_is_bad_input() ? EXIT_BAD_INPUT : EXIT_FAILURE;
 }
