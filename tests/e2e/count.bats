@@ -99,3 +99,11 @@ read_while_flowing() {
 	bpftool -j prog show id "$(program_id)" | jq '.map_ids[]' | xargs -n 1 bpftool -j map show id | jq -s . |
 		holds "map(.bytes_memlock) | add / $cpus | . > 262144 and . <= 1000000"
 }
+
+@test "query reads an address as servers log it, and says what a protocol without a port is" {
+	weir attach in --track src,dport
+	test_run src=192.0.2.7,dport=tcp/443,count=5 >/dev/null
+	weir query ::ffff:192.0.2.7 --json | holds '.keys[0] | .key == "192.0.2.7" and .packets == 5'
+	weir query --view dport tcp 2>&1 | grep 'give a port'
+	[[ -z $(weir query --view dport tcp/443 icmp udp/fragment 2>&1 >/dev/null) ]]
+}

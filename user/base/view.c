@@ -65,7 +65,7 @@ int weir_parse_key(const char *text, enum weir_view view, const uint32_t net_len
 		*key = weir_key_of_word(service);
 		return 0;
 	}
-	WEIR_TRY(weir_parse_prefix(text, &prefix));
+	WEIR_TRY(weir_parse_rule_prefix(text, &prefix));
 
 	uint64_t family = prefix.address.family;
 	uint32_t length = view == WEIR_VIEW_NET ? net_lengths[family] : weir_family_bits(family);

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/lines.h"
+#include "base/service.h"
 #include "base/view.h"
 #include "cli/commands.h"
 #include "cli/print.h"
@@ -70,6 +71,23 @@ static int read_keys(struct asking *asking, const struct weir_words *operands)
 	return more;
 }
 
+/* In a rule "tcp" is the whole protocol, so its zero here would mislead. */
+static void remark_on_portless(const struct weir_report *report)
+{
+	if (report->view != WEIR_VIEW_SPORT && report->view != WEIR_VIEW_DPORT)
+		return;
+	WEIR_EACH(estimate, report) {
+		uint32_t service = estimate->key.high >> 32;
+
+		if (weir_has_ports(service >> 24) && !(service << 8)) {
+			weir_note("the key %s holds only packets that end before their ports; give a port, "
+				  "or list them with `weir top --view %s`",
+				  weir_format_service(service).text, weir_view_name(report->view));
+			return;
+		}
+	}
+}
+
 int weir_command_query(const struct weir_command_line *line)
 {
 	WEIR_CLEANUP(weir_source_free) struct weir_source source = {0};
@@ -96,6 +114,7 @@ int weir_command_query(const struct weir_command_line *line)
 	weir_source_default_view(&snapshot, &view);
 	WEIR_TRY(weir_report_init(&asking.report, &snapshot, view));
 	WEIR_TRY(read_keys(&asking, &keys));
+	remark_on_portless(&asking.report);
 	WEIR_TRY(weir_report_estimate(&asking.report, &snapshot));
 	weir_print_report(&asking.report, false, json);
 	return 0;
