@@ -124,3 +124,13 @@ end() { kill -INT "$1" && wait "$1"; }
 	refuses 2 'the capture itself' weir diagnose a.pcap --write a.pcap
 	refuses 2 'missing/sample.pcap' weir diagnose --write missing/sample.pcap
 }
+
+@test "a snap length that hides the flags is named" {
+	traffic --write whole.pcap src=192.0.2.7,dport=tcp/443,flags=syn,size=100,count=1
+	# snapped BYTES: the same record, with only so many captured.
+	snapped() { head -c 32 whole.pcap && printf '%b\0\0\0' "\\0$(printf %o "$1")" && tail -c +37 whole.pcap | head -c $((4 + $1)); }
+	for bytes in 20 34 47; do
+		snapped $bytes | weir diagnose - 2>&1 | grep 'the snap length cuts off'
+	done
+	[[ -z $(snapped 48 | weir diagnose - 2>&1 >/dev/null) ]]
+}

@@ -132,5 +132,6 @@ pcapng() {
 	weir replay late.pcap --json --limit 10x --floor 500pps |
 		holds '.events[0] | .key == "192.0.2.7" and .normal_pps >= 95 and .normal_pps <= 105'
 	traffic --write early.pcap src=192.0.2.1,count=1000,pps=100 src=192.0.2.7,count=10000,pps=5000,start=5s
-	weir replay early.pcap --json --limit 10x --floor 500pps | holds '.events == []'
+	weir replay early.pcap --json --limit 10x --floor 500pps 2>note | holds '.events == []'
+	grep 'the capture ends sooner' note
 }

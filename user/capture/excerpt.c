@@ -5,21 +5,22 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/units.h"
 
 /* Not SplitMix64's own sequence, or the sample would follow traffic that was generated from that. */
 #define SAMPLING_SEED 0x243f6a8885a308d3ULL
 
 struct sampler {
 	struct weir_excerpt *excerpt;
-	uint64_t seen;
+	uint64_t seen, cut;
 	struct weir_distinct sources;
 };
 
-static bool parse(const struct weir_record *record, struct weir_packet *packet)
+static enum weir_parsed parse(const struct weir_record *record, struct weir_packet *packet)
 {
 	static const struct weir_plane ethernet;
 
-	return weir_plane_parse(&ethernet, &record->frame, packet) == WEIR_PARSED;
+	return weir_plane_parse(&ethernet, &record->frame, packet);
 }
 
 bool weir_specimen_of(const struct weir_record *record, struct weir_specimen *specimen)
@@ -30,7 +31,7 @@ bool weir_specimen_of(const struct weir_record *record, struct weir_specimen *sp
 			 weir_min(record->frame.captured, WEIR_SAMPLE_BYTES)},
 	};
 	memcpy(specimen->head.head, record->frame.bytes, specimen->head.captured);
-	return parse(record, &specimen->packet);
+	return parse(record, &specimen->packet) == WEIR_PARSED;
 }
 
 static int by_time(const void *a, const void *b)
@@ -46,13 +47,28 @@ void weir_excerpt_sort(struct weir_excerpt *excerpt)
 		qsort(excerpt->items, excerpt->count, sizeof(*excerpt->items), by_time);
 }
 
+static bool lacks_a_header(enum weir_parsed parsed, const struct weir_packet *packet)
+{
+	uint32_t protocol = packet->dport >> 24;
+
+	if (parsed != WEIR_PARSED)
+		return parsed == WEIR_MALFORMED;
+	if (!weir_has_ports(protocol) || packet->dport & WEIR_SERVICE_FRAGMENT)
+		return false;
+	return protocol == IPPROTO_TCP ? !(packet->tcp_flags & WEIR_TCP_PRESENT)
+				       : !(packet->dport & WEIR_SERVICE_PORT);
+}
+
 static int sample_record(void *context, const struct weir_record *record)
 {
 	struct sampler *sampler = context;
 	struct weir_packet packet;
+	enum weir_parsed parsed = parse(record, &packet);
 
 	sampler->excerpt->duration = record->elapsed;
-	if (!parse(record, &packet))
+	sampler->cut += record->frame.captured < record->frame.length + record->growth &&
+			lacks_a_header(parsed, &packet);
+	if (parsed != WEIR_PARSED)
 		return 0;
 	weir_distinct_add(&sampler->sources, &packet.source);
 
@@ -72,6 +88,10 @@ int weir_excerpt_captures(struct weir_excerpt *excerpt, const struct weir_captur
 	struct sampler sampler = {excerpt};
 
 	WEIR_TRY(weir_captures_read(captures, sample_record, &sampler));
+	if (sampler.cut)
+		weir_note("the snap length cuts off the ports or flags of %s packets, so a flood can go "
+			  "unseen; a snap length of 128 keeps the headers",
+			  weir_format_count(sampler.cut).text);
 	WEIR_EACH(specimen, excerpt)
 		specimen->weight = (double)sampler.seen / (double)excerpt->count;
 	if (sampler.seen > excerpt->count)

@@ -173,6 +173,18 @@ static void print_census(const struct weir_census *census)
 	putchar('\n');
 }
 
+static void remark_on_learning(const struct weir_warden *warden)
+{
+	WEIR_EACH(normal, &warden->normals) {
+		if (*normal && !weir_normal_is_learned(*normal)) {
+			weir_note("a limit like 10x learns for %d calm seconds before it triggers, and the "
+				  "capture ends sooner; give a rate, or a longer capture",
+				  WEIR_LEARNING_SECONDS);
+			return;
+		}
+	}
+}
+
 int weir_command_replay(const struct weir_command_line *line)
 {
 	WEIR_CLEANUP(weir_replay_free) struct weir_replay replay = {0};
@@ -195,6 +207,7 @@ int weir_command_replay(const struct weir_command_line *line)
 			  "length "
 			  "of 128 keeps the headers",
 			  weir_format_count(snapshot.items->malformed).text);
+	remark_on_learning(&replay.warden);
 	if (request.json) {
 		json_t *more = census_json(snapshot.items);
 
