@@ -209,7 +209,25 @@ guard_the_host() {
 	weir block 192.0.2.2 -i out
 	[[ $(verdicts src=192.0.2.{1,2}) == '[0,10]' ]]
 	traffic --run out src=192.0.2.{1,2},count=5 | holds '[.flows[].passed] == [0, 0]'
-	rules '[.rules[].dropped] == [15, 5]'
+	rules '[.rules[] | .dropped, .only_on] == [15, null, 5, ["out"]]'
+}
+
+@test "an interface that lacks a rule is never said to have it" {
+	weir block 192.0.2.1
+	weir attach out 2>&1 | grep "out has none of the other interfaces' rules"
+	weir rules | grep '192.0.2.1/32 .* only on in$'
+	weir explain 192.0.2.1 | grep -x '192.0.2.1: drop; only on in'
+	weir explain 192.0.2.1 --json | holds '.verdict == "drop" and .only_on == ["in"]'
+	weir explain 192.0.2.2 --json | holds 'has("only_on") | not'
+}
+
+@test "a rule or list that is replaced is named" {
+	weir block 192.0.2.{1,2} --json | holds '.replaced == []'
+	weir block 192.0.2.{3,2} --limit 1kpps --for 1h --dry-run | grep -c -x 'would replace: block 192.0.2.2/32' | grep -x 1
+	weir block 192.0.2.{3,2} --limit 1kpps --json | holds '[.replaced[] | .key, .action] == ["192.0.2.2/32", "block"]'
+	weir allow 192.0.2.1 --json | holds '.replaced == []'
+	echo 192.0.2.7 | weir block --file -
+	echo 192.0.2.8 | weir block --file - | grep -x 'replaced: block list stdin (1 entry)'
 }
 
 @test "a comment stays text" {
@@ -220,6 +238,8 @@ guard_the_host() {
 
 @test "bad input gets one line and changes nothing" {
 	refuses 2 'not an address' weir block 192.0.2.1 example.org
+	refuses 2 'one --name' weir remove --name a --name b
+	refuses 2 'views are given twice' weir attach in --track dst --track sport
 	refuses 2 'leading zero' weir block 192.0.2.010
 	refuses 2 'prefix length' weir block 192.0.2.0/33
 	refuses 2 'not a rate' weir block 192.0.2.1 --limit 100

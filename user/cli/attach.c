@@ -3,6 +3,7 @@
 #include "base/view.h"
 #include "cli/commands.h"
 #include "dataplane/dataplane.h"
+#include "policy/listing.h"
 
 static int reconfigure(struct weir_planes *planes, const struct weir_words *names, enum weir_opening opening,
 		       const struct weir_wishes *wishes)
@@ -13,6 +14,22 @@ static int reconfigure(struct weir_planes *planes, const struct weir_words *name
 	WEIR_EACH(plane, planes)
 		WEIR_TRY(weir_plane_configure(plane, wishes));
 	return weir_planes_commit(planes);
+}
+
+/* A rule goes to the interfaces that are attached when it is given, and to no later one. */
+static void remark_on_missing_rules(const struct weir_planes *attached)
+{
+	WEIR_CLEANUP(weir_planes_close) struct weir_planes all = {0};
+	WEIR_CLEANUP(weir_listing_free) struct weir_listing rules = {0};
+
+	if (weir_planes_open_all(&all, WEIR_OPEN_ATTACHED) || all.count == 1 ||
+	    weir_listing_read(&rules, &all))
+		return;
+	WEIR_EACH(plane, attached)
+		if (rules.count && !plane->settings.book_size)
+			weir_note("%s has none of the other interfaces' rules; `weir rules --export` prints "
+				  "their commands",
+				  plane->name);
 }
 
 int weir_command_attach(const struct weir_command_line *line)
@@ -41,6 +58,7 @@ int weir_command_attach(const struct weir_command_line *line)
 		printf("%s: counting %s in %s mode, %u x %u\n", plane->name,
 		       weir_format_views(plane->settings.features & WEIR_ALL_VIEWS).text,
 		       weir_mode_name(plane->mode), 1U << plane->settings.width_bits, plane->settings.depth);
+	remark_on_missing_rules(&planes);
 	return 0;
 }
 

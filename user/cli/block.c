@@ -107,25 +107,34 @@ static void remark_on_guards(const struct weir_decree *decree, const struct weir
 				  weir_format_address(&guard->selector.source.address).text, guard->comment);
 }
 
-/* Two files may share a name by chance, as all that come on stdin do. */
-static int add_unless_opposite(struct weir_book *book, struct weir_plane *plane, void *additions)
-{
-	const struct weir_decree *list = ((struct weir_book *)additions)->items;
+struct enactment {
+	struct weir_book *additions;
+	const struct weir_rule_request *request;
+	struct weir_addition *outcome;
+	uint64_t now;
+};
 
-	WEIR_EACH(other, book)
-		if (list->name && weir_decree_compare(other, list) == 0 &&
-		    (other->action == WEIR_ACTION_ALLOW) != (list->action == WEIR_ACTION_ALLOW))
+static int edit_add(struct weir_book *book, struct weir_plane *plane, void *state)
+{
+	const struct enactment *enactment = state;
+	const struct weir_decree *list = enactment->additions->items;
+
+	weir_addition_note(enactment->outcome, book, enactment->additions, enactment->now);
+	/* Two files may share a name by chance, as all that come on stdin do. */
+	WEIR_EACH(other, &enactment->outcome->replaced)
+		if (!enactment->request->name &&
+		    (other->decree.action == WEIR_ACTION_ALLOW) != (list->action == WEIR_ACTION_ALLOW))
 			return weir_bad_input("this would replace the %s list \"%s\"; give --name, with that "
 					      "name if you mean it",
-					      weir_action_name(other->action), list->name);
-	return weir_edit_add(book, plane, additions);
+					      weir_action_name(other->decree.action), list->name);
+	return weir_edit_add(book, plane, enactment->additions);
 }
 
-static int enact(struct weir_book *additions, const struct weir_rule_request *request)
+static int enact(const struct weir_rule_request *request, struct weir_book *additions,
+		 struct weir_addition *outcome)
 {
 	WEIR_CLEANUP(weir_planes_close) struct weir_planes planes = {0};
 	WEIR_CLEANUP(weir_book_free) struct weir_book guards = {0};
-	WEIR_CLEANUP(weir_listing_free) struct weir_listing added = {0};
 	WEIR_AUTO_CLOSE int lock = weir_planes_open_locked(&planes, request->interfaces.items,
 							   request->interfaces.count, WEIR_OPEN_ATTACHED);
 
@@ -136,25 +145,13 @@ static int enact(struct weir_book *additions, const struct weir_rule_request *re
 	WEIR_EACH(decree, additions) {
 		WEIR_TRY(weir_guards_check(&guards, decree));
 		decree->expires += decree->expires == WEIR_NEVER ? 0 : now;
-		weir_listing_add_decree(&added, decree, now);
 	}
-	WEIR_TRY(weir_amend(&planes,
-			    &(struct weir_amendment){request->name ? weir_edit_add : add_unless_opposite,
-						     additions, &guards, request->dry_run}));
-	/* A reader of stdout that has stalled must not hold up other commands. */
+	WEIR_TRY(weir_amend(&planes, &(struct weir_amendment){
+					     edit_add, &(struct enactment){additions, request, outcome, now},
+					     &guards, request->dry_run}));
+	/* A reader of stderr that has stalled must not hold up other commands. */
 	weir_close(&lock);
 	remark_on_guards(additions->items, &guards);
-	weir_listing_join(&added);
-	weir_print_changes(&added, request->dry_run ? "would add" : "added", request->json);
-	return 0;
-}
-
-static int enact_in_fleet(const struct weir_book *additions, const struct weir_rule_request *request)
-{
-	WEIR_CLEANUP(weir_listing_free) struct weir_listing added = {0};
-
-	WEIR_TRY(weir_fleet_add(request, additions, &added));
-	weir_print_changes(&added, request->dry_run ? "would add" : "added", request->json);
 	return 0;
 }
 
@@ -162,6 +159,7 @@ static int add_rules(const struct weir_command_line *line, enum weir_action acti
 {
 	WEIR_CLEANUP(weir_rule_request_free) struct weir_rule_request request = {0};
 	WEIR_CLEANUP(weir_book_free) struct weir_book additions = {0};
+	WEIR_CLEANUP(weir_addition_free) struct weir_addition outcome = {0};
 	struct terms terms = {
 		{.action = action, .expires = WEIR_NEVER, .forced = action == WEIR_ACTION_ALLOW}};
 	struct argp options = {term_options + (action == WEIR_ACTION_ALLOW ? 2 : 0), parse_terms};
@@ -174,7 +172,9 @@ static int add_rules(const struct weir_command_line *line, enum weir_action acti
 		return weir_bad_input(
 			"no node takes a forced rule from its fleet; leave out --force, or --fleet");
 	WEIR_TRY(draft(&additions, &terms, &request, &prefixes));
-	return request.fleet.given ? enact_in_fleet(&additions, &request) : enact(&additions, &request);
+	WEIR_TRY((request.fleet.given ? weir_fleet_add : enact)(&request, &additions, &outcome));
+	weir_print_addition(&outcome, request.dry_run, request.json);
+	return 0;
 }
 
 int weir_command_block(const struct weir_command_line *line)

@@ -14,6 +14,7 @@ struct account {
 	struct weir_listing deciding; /* One row, or none. */
 	struct weir_listing others;   /* What else may touch the address's packets. */
 	struct weir_listing observed;
+	json_t *only_on;	   /* The names of the interfaces with that verdict, unless all have it. */
 	struct weir_report counts; /* Without keys where the src view is not tracked. */
 };
 
@@ -22,19 +23,30 @@ static void account_free(struct account *account)
 	weir_listing_free(&account->deciding);
 	weir_listing_free(&account->others);
 	weir_listing_free(&account->observed);
+	json_decref(account->only_on);
 	weir_report_free(&account->counts);
 }
 
-/* Of several interfaces, the one that is hardest on the address speaks for all. */
-static struct weir_plane *strictest(struct weir_planes *planes, const struct weir_key *address)
+static int severity_on(struct weir_plane *plane, const struct weir_key *address)
 {
 	static const int severity[WEIR_ACTION_ALLOW + 1] = {[WEIR_ACTION_LIMIT] = 1, [WEIR_ACTION_BLOCK] = 2};
+
+	return severity[weir_explain(plane, WEIR_VIEW_SRC, address).action];
+}
+
+/* Of several interfaces, the one that is hardest on the address gives the verdict. */
+static struct weir_plane *find_strictest(struct account *account, struct weir_planes *planes)
+{
 	struct weir_plane *worst = planes->items;
+	json_t *names = json_array();
 
 	WEIR_EACH(plane, planes)
-		if (severity[weir_explain(plane, WEIR_VIEW_SRC, address).action] >
-		    severity[weir_explain(worst, WEIR_VIEW_SRC, address).action])
+		if (severity_on(plane, &account->address) > severity_on(worst, &account->address))
 			worst = plane;
+	WEIR_EACH(plane, planes)
+		if (severity_on(plane, &account->address) == severity_on(worst, &account->address))
+			json_array_append_new(names, weir_json_text(plane->name));
+	account->only_on = weir_unless_everywhere(names, planes);
 	return worst;
 }
 
@@ -95,6 +107,8 @@ static void print_json(const struct account *account)
 			  weir_format_address(&account->address).text, "rule", first_json(&account->deciding),
 			  "other_rules", others, "observed", first_json(&account->observed));
 
+	if (account->only_on)
+		json_object_set(object, "only_on", account->only_on);
 	WEIR_EACH(estimate, &account->counts)
 		json_object_update_new(
 			object, json_pack("{sI sI sI}", "packets", weir_json_count(estimate->at_most.packets),
@@ -128,8 +142,9 @@ static void print_rows(const char *label, const struct weir_listing *listing)
 
 static void print_text(const struct account *account)
 {
-	printf("%s: %s%s\n", weir_format_address(&account->address).text, weir_verdict_name(account->action),
-	       account->deciding.count ? "" : ", since no rule names it");
+	printf("%s: %s", weir_format_address(&account->address).text, weir_verdict_name(account->action));
+	weir_print_only_on(stdout, account->only_on);
+	puts(account->deciding.count ? "" : ", since no rule names it");
 	print_rows("rule", &account->deciding);
 	print_rows("observed", &account->observed);
 	print_rows("also", &account->others);
@@ -163,7 +178,7 @@ int weir_command_explain(const struct weir_command_line *line)
 		return weir_bad_input("explain takes one address, such as 192.0.2.7");
 	account.address = source.address;
 	WEIR_TRY(weir_planes_open(&planes, names.items, names.count, WEIR_OPEN_ATTACHED));
-	WEIR_TRY(find_rules(&account, strictest(&planes, &account.address)));
+	WEIR_TRY(find_rules(&account, find_strictest(&account, &planes)));
 	WEIR_TRY(find_counts(&account, &planes));
 	(json ? print_json : print_text)(&account);
 	return 0;

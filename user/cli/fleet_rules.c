@@ -6,25 +6,28 @@
 
 struct change {
 	const struct weir_book *additions;
+	struct weir_addition *outcome;
 	struct weir_removal *removal;
 	struct weir_listing *listing;
 };
 
 static int edit_add(struct weir_charter *charter, uint64_t now, void *state)
 {
+	WEIR_CLEANUP(weir_book_free) struct weir_book dated = {0};
 	const struct change *change = state;
 
-	weir_listing_free(change->listing);
+	weir_addition_free(change->outcome);
 	WEIR_EACH(addition, change->additions) {
 		struct weir_decree decree = *addition;
 
 		decree.origin = WEIR_ORIGIN_FLEET;
 		decree.forced = false;
 		decree.expires += decree.expires == WEIR_NEVER ? 0 : now;
-		weir_book_add(&charter->book, &decree);
-		weir_listing_add_decree(change->listing, &decree, now);
+		weir_book_add(&dated, &decree);
 	}
-	weir_listing_join(change->listing);
+	weir_addition_note(change->outcome, &charter->book, &dated, now);
+	WEIR_EACH(decree, &dated)
+		weir_book_add(&charter->book, decree);
 	return 1;
 }
 
@@ -34,15 +37,14 @@ static int refuse_interfaces(const struct weir_rule_request *request)
 					 : 0;
 }
 
-int weir_fleet_add(const struct weir_rule_request *request, const struct weir_book *additions,
-		   struct weir_listing *added)
+int weir_fleet_add(const struct weir_rule_request *request, struct weir_book *additions,
+		   struct weir_addition *outcome)
 {
 	WEIR_CLEANUP(weir_redis_close) struct weir_redis redis = {&request->fleet.url};
 
 	WEIR_TRY(refuse_interfaces(request));
 	WEIR_TRY(weir_charter_check(additions));
-	return weir_charter_amend(&redis, edit_add, &(struct change){additions, .listing = added},
-				  request->dry_run);
+	return weir_charter_amend(&redis, edit_add, &(struct change){additions, outcome}, request->dry_run);
 }
 
 static int edit_remove(struct weir_charter *charter, uint64_t now, void *state)

@@ -5,14 +5,19 @@
 #include "base/units.h"
 #include "cli/table.h"
 
-void weir_print_rules_json(const struct weir_listing *listing)
+static void print_json_rows(const struct weir_listing *listing)
 {
-	fputs("{\"rules\": [", stdout);
 	WEIR_EACH(row, listing) {
 		WEIR_AUTO_FREE char *line = weir_json_line(weir_rule_json(row));
 
 		printf("%s%s", row == listing->items ? "" : ", ", line);
 	}
+}
+
+void weir_print_rules_json(const struct weir_listing *listing)
+{
+	fputs("{\"rules\": [", stdout);
+	print_json_rows(listing);
 	puts("]}");
 }
 
@@ -25,19 +30,38 @@ static struct weir_label count_entries(const struct weir_decree *list)
 	return label;
 }
 
+void weir_print_only_on(FILE *to, const json_t *names)
+{
+	for (size_t i = 0; i < json_array_size(names); i++) {
+		const json_t *name = json_array_get(names, i);
+		char escaped[WEIR_ESCAPED_SIZE(sizeof(struct weir_label))];
+
+		fprintf(to, "%s%s", i ? ", " : "; only on ",
+			weir_escape(json_string_value(name), json_string_length(name), WEIR_FOR_TERMINAL,
+				    escaped));
+	}
+}
+
 static void add_note(struct weir_table *table, const struct weir_listed *row)
 {
 	const struct weir_decree *decree = &row->decree;
+	WEIR_AUTO_FREE char *note = NULL;
+	size_t size;
+	FILE *parts = weir_must(open_memstream(&note, &size));
 
+	weir_print_only_on(parts, row->only_on);
+	if (decree->configured)
+		fputs("; configured", parts);
 	if (row->conviction.expires)
-		weir_table_addf(table, "sent %s, %s",
-				weir_format_metric((double)row->conviction.evidence.packets, "pps").text,
-				weir_format_metric(8 * (double)row->conviction.evidence.bytes, "bps").text);
-	else if (decree->name)
-		weir_table_addf(table, "%s%s%s", count_entries(decree).text, decree->comment ? "; " : "",
-				decree->comment ? decree->comment : "");
-	else
-		weir_table_add(table, decree->comment ? decree->comment : "");
+		fprintf(parts, "; sent %s, %s",
+			weir_format_metric((double)row->conviction.evidence.packets, "pps").text,
+			weir_format_metric(8 * (double)row->conviction.evidence.bytes, "bps").text);
+	if (decree->name)
+		fprintf(parts, "; %s", count_entries(decree).text);
+	if (decree->comment)
+		fprintf(parts, "; %s", decree->comment);
+	fclose(parts);
+	weir_table_add(table, size ? note + strlen("; ") : "");
 }
 
 void weir_print_rules_table(const struct weir_listing *listing)
@@ -80,14 +104,32 @@ void weir_print_rule(const struct weir_listed *row)
 	putchar('\n');
 }
 
-void weir_print_changes(const struct weir_listing *listing, const char *verb, bool json)
+static void print_changes(const struct weir_listing *listing, const char *verb)
 {
-	if (json) {
-		weir_print_rules_json(listing);
-		return;
-	}
 	WEIR_EACH(row, listing) {
 		printf("%s: ", verb);
 		weir_print_rule(row);
 	}
+}
+
+void weir_print_addition(const struct weir_addition *addition, bool dry_run, bool json)
+{
+	if (!json) {
+		print_changes(&addition->replaced, dry_run ? "would replace" : "replaced");
+		print_changes(&addition->added, dry_run ? "would add" : "added");
+		return;
+	}
+	fputs("{\"rules\": [", stdout);
+	print_json_rows(&addition->added);
+	fputs("], \"replaced\": [", stdout);
+	print_json_rows(&addition->replaced);
+	puts("]}");
+}
+
+void weir_print_removal(const struct weir_listing *removed, bool dry_run, bool json)
+{
+	if (json)
+		weir_print_rules_json(removed);
+	else
+		print_changes(removed, dry_run ? "would remove" : "removed");
 }

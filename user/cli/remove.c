@@ -85,6 +85,6 @@ int weir_command_remove(const struct weir_command_line *line)
 	weir_removal_prepare(&removal);
 	WEIR_TRY(request.fleet.given ? weir_fleet_remove(&request, &removal, &removed)
 				     : repeal(&removal, &request, &removed));
-	weir_print_changes(&removed, request.dry_run ? "would remove" : "removed", request.json);
+	weir_print_removal(&removed, request.dry_run, request.json);
 	return 0;
 }

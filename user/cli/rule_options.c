@@ -19,6 +19,8 @@ static error_t parse_request(int key, char *argument, struct argp_state *state)
 		state->child_inputs[2] = &request->fleet;
 		return 0;
 	case NAME:
+		if (request->name)
+			return weir_bad_input("a command takes one --name; give a command for each list");
 		request->name = argument;
 		return *argument ? 0 : weir_bad_input("a list's name cannot be empty");
 	case DRY_RUN:

@@ -68,7 +68,8 @@ int weir_wishes_parse(struct weir_wishes *wishes, enum weir_wish wish, const cha
 		wishes->seeded = true;
 		return weir_parse_integer(text, "the seed", 0, UINT64_MAX, &wishes->shape.seed);
 	case WEIR_WISH_TRACK:
-		return weir_parse_views(text, &wishes->views);
+		return wishes->views ? weir_bad_input("the views are given twice; join them by commas")
+				     : weir_parse_views(text, &wishes->views);
 	case WEIR_WISH_NET4:
 		return parse_net_length(wishes, WEIR_IPV4, text);
 	case WEIR_WISH_NET6:

@@ -37,6 +37,12 @@ void weir_listing_add_conviction(struct weir_listing *listing, struct weir_plane
 	listing->items[listing->count - 1].conviction = *conviction;
 }
 
+static void row_free(struct weir_listed *row)
+{
+	weir_decree_free(&row->decree);
+	json_decref(row->only_on);
+}
+
 void weir_listing_keep(struct weir_listing *listing,
 		       bool (*stays)(const struct weir_listed *row, void *state), void *state)
 {
@@ -46,7 +52,7 @@ void weir_listing_keep(struct weir_listing *listing,
 		if (stays(row, state))
 			listing->items[kept++] = *row;
 		else
-			weir_decree_free(&row->decree);
+			row_free(row);
 	}
 	listing->count = kept;
 }
@@ -74,7 +80,8 @@ void weir_listing_join(struct weir_listing *listing)
 			listing->items[kept - 1].decree.dropped += row->decree.dropped;
 			listing->items[kept - 1].expires_in =
 				weir_max(listing->items[kept - 1].expires_in, row->expires_in);
-			weir_decree_free(&row->decree);
+			json_array_extend(listing->items[kept - 1].only_on, row->only_on);
+			row_free(row);
 		} else {
 			listing->items[kept++] = *row;
 		}
@@ -82,11 +89,20 @@ void weir_listing_join(struct weir_listing *listing)
 	listing->count = kept;
 }
 
+json_t *weir_unless_everywhere(json_t *names, const struct weir_planes *planes)
+{
+	if (json_array_size(names) < planes->count)
+		return names;
+	json_decref(names);
+	return NULL;
+}
+
 int weir_listing_read(struct weir_listing *listing, struct weir_planes *planes)
 {
 	WEIR_EACH(plane, planes) {
 		WEIR_CLEANUP(weir_book_free) struct weir_book book = {.outline = true};
 		uint64_t now = weir_plane_now(plane);
+		size_t first = listing->count;
 
 		WEIR_TRY(weir_book_load(&book, plane));
 		WEIR_EACH(decree, &book)
@@ -95,17 +111,46 @@ int weir_listing_read(struct weir_listing *listing, struct weir_planes *planes)
 		for (struct weir_conviction *live = NULL; (live = weir_docket_next(plane, live));)
 			if (live->enforced)
 				weir_listing_add_conviction(listing, plane, live);
+		for (size_t i = first; planes->count > 1 && i < listing->count; i++)
+			listing->items[i].only_on = json_pack("[o]", weir_json_text(plane->name));
 	}
 	weir_listing_join(listing);
+	WEIR_EACH(row, listing)
+		row->only_on = weir_unless_everywhere(row->only_on, planes);
 	return 0;
 }
 
 void weir_listing_free(struct weir_listing *listing)
 {
 	WEIR_EACH(row, listing)
-		weir_decree_free(&row->decree);
+		row_free(row);
 	free(listing->items);
 	*listing = (struct weir_listing){0};
+}
+
+static int compare_decrees(const void *a, const void *b)
+{
+	return weir_decree_compare(a, b);
+}
+
+void weir_addition_note(struct weir_addition *addition, const struct weir_book *book,
+			struct weir_book *additions, uint64_t now)
+{
+	qsort(additions->items, additions->count, sizeof(*additions->items), compare_decrees);
+	WEIR_EACH(decree, book)
+		if (decree->expires > now &&
+		    bsearch(decree, additions->items, additions->count, sizeof(*decree), compare_decrees))
+			weir_listing_add_decree(&addition->replaced, decree, now);
+	WEIR_EACH(decree, additions)
+		weir_listing_add_decree(&addition->added, decree, now);
+	weir_listing_join(&addition->replaced);
+	weir_listing_join(&addition->added);
+}
+
+void weir_addition_free(struct weir_addition *addition)
+{
+	weir_listing_free(&addition->added);
+	weir_listing_free(&addition->replaced);
 }
 
 struct weir_decree_key weir_decree_key(const struct weir_decree *decree)
@@ -136,6 +181,10 @@ json_t *weir_rule_json(const struct weir_listed *row)
 		json_object_set_new(object, "limit", json_string(weir_format_rate(decree->rate).text));
 	if (decree->comment)
 		json_object_set_new(object, "comment", weir_json_text(decree->comment));
+	if (decree->configured)
+		json_object_set_new(object, "configured", json_true());
+	if (row->only_on)
+		json_object_set(object, "only_on", row->only_on);
 	if (row->conviction.expires) {
 		json_object_set_new(object, "view", json_string(weir_view_name(row->conviction.view)));
 		json_object_update_new(object, weir_conviction_json(&row->conviction));
