@@ -59,6 +59,30 @@ counts() {
 	refuses 2 'one byte' weir count -d ,, -f 1 </dev/null
 }
 
+@test "a heading is skipped after blank lines and a spreadsheet's sep=" {
+	for start in '\n' ' \r\n\n' 'sep=,\r\n' '\xef\xbb\xbf"sep=,"\n\n'; do
+		printf '%bwho,n\na,1\n' "$start" | counts '{"a": 1}' --csv --header -f 1
+	done
+	printf 'sep=,\na,1\n' | counts '{"a": 1}' --csv -f 1
+	printf 'sep=,\n' | counts '{"sep=,": 1}'
+	refuses 2 "line 1: the file says that ';' divides" weir count --csv --header -f 1 <<<$'sep=;\nwho;n\na;1'
+}
+
+@test "joined files may each have a byte-order mark" {
+	printf '\xef\xbb\xbfapple\n' >marked
+	printf '\xef\xbb\xbf' >empty
+	cat marked empty marked empty | counts '{"apple": 2}'
+}
+
+@test "a snapshot does not replace the input" {
+	echo apple >fruit
+	ln -s fruit link
+	refuses 2 'fruit is the input itself' weir count /dev/null fruit --save fruit
+	refuses 2 'link is the input itself' weir count --save link <fruit
+	[[ $(<fruit) == apple ]]
+	weir count --save /dev/null </dev/null
+}
+
 @test "counts reach 2^63 - 1, and more is an error" {
 	weir count -w 2 --save most.weir --json <<<'a 9223372036854775807' | grep -q '"packets_at_least": 9223372036854775807,'
 	weir query --from most.weir a --json | grep -q '"packets_likely": 9223372036854775807,'

@@ -142,6 +142,18 @@ int weir_file_check_writable(const char *path)
 	return stream ? 0 : replacement_open(&trial, path);
 }
 
+int weir_file_check_output(const char *path, char *const *inputs, size_t count, const char *kind)
+{
+	struct stat output, input;
+	bool holds_data = !is_standard(path) && stat(path, &output) == 0 && !S_ISCHR(output.st_mode);
+
+	for (size_t i = 0; holds_data && i < count; i++)
+		if ((is_standard(inputs[i]) ? fstat(STDIN_FILENO, &input) : stat(inputs[i], &input)) == 0 &&
+		    input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+			return weir_bad_input("%s is the %s itself; write to another file", path, kind);
+	return weir_file_check_writable(path);
+}
+
 int weir_file_write(const char *path, const void *bytes, size_t size)
 {
 	WEIR_CLEANUP(replacement_close) struct replacement new = {.directory = -1, .file = -1};

@@ -16,6 +16,8 @@ int weir_file_check_unpacked(const char *name, const void *start, size_t size);
 int weir_file_write(const char *path, const void *bytes, size_t size);
 /* Fails where weir_file_write() is bound to, so that long work need not be done first. */
 int weir_file_check_writable(const char *path);
+/* The same, and fails if the file is one of the inputs, which the message calls a `kind`. */
+int weir_file_check_output(const char *path, char *const *inputs, size_t count, const char *kind);
 
 /* To an open descriptor. `path` is for the message. */
 int weir_file_write_all(int fd, const char *path, const uint8_t *bytes, size_t size);

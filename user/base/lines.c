@@ -41,8 +41,6 @@ int weir_lines_open(struct weir_lines *lines, const char *path)
 	if (starts_with(lines, "\xff\xfe") || starts_with(lines, "\xfe\xff"))
 		return weir_bad_input("%s is UTF-16; save it as UTF-8, or pipe it through iconv -f UTF-16",
 				      lines->input.name);
-	if (starts_with(lines, "\xef\xbb\xbf"))
-		lines->next += 3;
 	lines->carriage_returns = !memchr(lines->buffer, '\n', lines->input.size);
 	return weir_file_check_unpacked(lines->input.name, lines->buffer, lines->input.size);
 }
@@ -59,6 +57,9 @@ WEIR_INLINE char *find_line_end(const struct weir_lines *lines)
 
 WEIR_INLINE int take_line(struct weir_lines *lines, char *end, char **line, size_t *length)
 {
+	/* Files that were joined have a byte-order mark each. */
+	while (__builtin_expect(*lines->next == '\xef', 0) && starts_with(lines, "\xef\xbb\xbf"))
+		lines->next += 3;
 	*line = lines->next;
 	lines->next = end ? end + 1 : lines->end;
 	lines->number++;

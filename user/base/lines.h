@@ -22,8 +22,8 @@ struct weir_lines {
 };
 
 /*
- * "-" is stdin. A UTF-8 byte-order mark is skipped, and UTF-16 and other packers are refused by name. In a
- * file without any LF, lines end at a CR.
+ * "-" is stdin. A UTF-8 byte-order mark is skipped at the start of any line, and UTF-16 and other packers
+ * are refused by name. In a file without any LF, lines end at a CR.
  */
 int weir_lines_open(struct weir_lines *lines, const char *path);
 /* Returns 1 with a terminated line that lacks its LF or CRLF and may be changed, or 0 at the end. */

@@ -2,7 +2,6 @@
 
 #include <pcap/pcap.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/error.h"
 #include "base/file.h"
@@ -172,16 +171,4 @@ int weir_captures_read(const struct weir_captures *captures, weir_record_visitor
 		close_file(&reader);
 	}
 	return error;
-}
-
-int weir_captures_check_output(const struct weir_captures *captures, const char *path)
-{
-	struct stat output, input;
-
-	for (size_t i = 0; i < captures->count && stat(path, &output) == 0; i++)
-		if (stat(strcmp(captures->paths[i], "-") == 0 ? "/dev/stdin" : captures->paths[i], &input) ==
-			    0 &&
-		    input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-			return weir_bad_input("%s is the capture itself; write to another file", path);
-	return weir_file_check_writable(path);
 }

@@ -18,5 +18,3 @@ typedef int weir_record_visitor(void *context, const struct weir_record *record)
 
 /* A capture that is cut off gives what it holds, with a warning. */
 int weir_captures_read(const struct weir_captures *captures, weir_record_visitor *visit, void *context);
-/* Fails now, and not after the reading, if the file cannot be written or is one of the captures. */
-int weir_captures_check_output(const struct weir_captures *captures, const char *path);

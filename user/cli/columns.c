@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/lines.h"
 #include "base/units.h"
 
 enum {
@@ -66,11 +65,36 @@ const struct argp weir_column_options = {
 		{"weight", 'w', "N", 0, "Field N says how often the line counts"},
 		{"delimiter", 'd', "CHAR", 0, "Split at this, and not at runs of spaces and tabs"},
 		{"csv", CSV, NULL, 0, "Split at commas, or at the delimiter, but not inside double quotes"},
-		{"header", HEADER, NULL, 0, "Skip each file's first line"},
+		{"header", HEADER, NULL, 0, "Skip each file's heading"},
 		{0},
 	},
 	parse_columns,
 };
+
+int weir_first_record(const struct weir_columns_wanted *wanted, struct weir_lines *lines,
+		      struct weir_slice *line)
+{
+	char delimiter = wanted->splitting.delimiter;
+	int more;
+
+	while ((more = weir_lines_next(lines, &line->bytes, &line->length)) > 0 &&
+	       (wanted->header || wanted->splitting.quotes)) {
+		const char *hint = line->bytes + (*line->bytes == '"');
+
+		if (strncmp(hint, "sep=", 4) == 0 && hint[4] && (!hint[5] || hint[5] == '"')) {
+			if (delimiter && delimiter != hint[4])
+				return weir_lines_blame(lines,
+							weir_bad_input("the file says that '%c' divides its "
+								       "fields; give that as --delimiter",
+								       hint[4]));
+		} else if (!wanted->header && line->length) {
+			break;
+		} else if (strspn(line->bytes, " \t") < line->length) {
+			return weir_lines_next(lines, &line->bytes, &line->length);
+		}
+	}
+	return more;
+}
 
 static int parse_weight(struct weir_slice field, uint64_t *weight)
 {

@@ -88,16 +88,14 @@ static int count_file(struct counting *counting, struct weir_hopper *hopper, con
 	WEIR_CLEANUP(weir_lines_close) struct weir_lines lines = {0};
 	WEIR_CLEANUP(weir_progress_end) struct weir_progress progress = {0};
 	struct weir_slice line;
-	int more;
 
 	WEIR_TRY(weir_lines_open(&lines, path));
 	weir_progress_start(&progress, lines.input.name, lines.input.fd);
-	if (counting->columns.header)
-		WEIR_TRY(weir_lines_next(&lines, &line.bytes, &line.length));
-	for (uint64_t batches = 1; (more = weir_lines_next(&lines, &line.bytes, &line.length)) > 0;
-	     batches++) {
+	int more = weir_first_record(&counting->columns, &lines, &line);
+
+	for (uint64_t batches = 1; more > 0; more = weir_lines_next(&lines, &line.bytes, &line.length)) {
 		WEIR_TRY(count_batch(counting, hopper, &lines, line.bytes, line.length));
-		if (batches % BATCHES_A_PROGRESS_UPDATE == 0)
+		if (batches++ % BATCHES_A_PROGRESS_UPDATE == 0)
 			weir_progress_update(&progress, lines.input.offset);
 	}
 	return more;
@@ -131,8 +129,6 @@ static int start_counter(const struct counting *counting, struct weir_counter *c
 	};
 
 	WEIR_TRY(weir_shape_check_memory(&shape, 1));
-	if (counting->save)
-		WEIR_TRY(weir_file_check_writable(counting->save));
 	return weir_counter_init(counter, &shape, keys_to_rank(&counting->ranking), counting->conservative);
 }
 
@@ -179,6 +175,8 @@ int weir_command_count(const struct weir_command_line *line)
 	WEIR_TRY(weir_parse_options(line, &syntax, &files));
 	if (!files.count)
 		files = (struct weir_words){&standard_input, 1};
+	if (counting.save)
+		WEIR_TRY(weir_file_check_output(counting.save, files.items, files.count, "input"));
 	WEIR_TRY(start_counter(&counting, &counter));
 	WEIR_TRY(count_files(&counting, &counter, &files));
 	return report_counts(&counting, &counter,

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "base/file.h"
 #include "cli/capture_options.h"
 #include "cli/commands.h"
 #include "cli/diagnosis_print.h"
@@ -48,7 +49,7 @@ int weir_command_diagnose(const struct weir_command_line *line)
 	if (!paths.count && captures.filter)
 		return weir_bad_input("--filter needs a capture; make one with `weir diagnose --write FILE`");
 	if (output)
-		WEIR_TRY(weir_captures_check_output(&captures, output));
+		WEIR_TRY(weir_file_check_output(output, paths.items, paths.count, "capture"));
 	WEIR_TRY(paths.count ? weir_excerpt_captures(&excerpt, &captures)
 			     : weir_excerpt_live(&excerpt, interfaces.items, interfaces.count,
 						 captures.interval ? captures.interval : DEFAULT_INTERVAL));

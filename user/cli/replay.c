@@ -1,4 +1,5 @@
 #include "capture/replay.h"
+#include "base/file.h"
 
 #include <string.h>
 
@@ -90,7 +91,7 @@ static int parse_request(const struct weir_command_line *line, struct request *r
 	if (request->save && strcmp(request->save, "-") == 0)
 		return weir_bad_input("the report takes stdout; give --save a file");
 	if (request->save)
-		return weir_captures_check_output(&request->captures, request->save);
+		return weir_file_check_output(request->save, paths.items, paths.count, "capture");
 	/* A view that nothing will read is not worth its time. */
 	request->wishes.views = request->wishes.more_views;
 	return 0;
