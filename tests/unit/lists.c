@@ -80,6 +80,73 @@ static void published_forms_give_the_clean_result(void **state)
 		assert_reads_as(forms[i], CLEAN, 3);
 }
 
+static void a_network_stays_whole(void **state)
+{
+	static const char *const forms[] = {
+		"5.5.5.0\t-\t5.5.5.255",
+		"5.5.5.0\t\t5.5.5.255",
+		"5.5.5.0 \xe2\x80\x94 5.5.5.255",
+		"5.5.5.0 \xe2\x86\x92 5.5.5.255",
+		"5.5.5.0 -- 5.5.5.255",
+		"5.5.5.0 .. 5.5.5.255",
+		"5.5.5.0 ->5.5.5.255",
+		"5.5.5.0 through 5.5.5.255",
+		"x,5.5.5.0 -> 5.5.5.255,y",
+		"ip,note\n5.5.5.0 -- 5.5.5.255,y",
+		"ip,note\n5.5.5.0 5.5.5.255,y",
+		"ip,subnet\n5.5.5.0,255.255.255.0",
+		"ip,subnet,mask\n5.5.5.0,office,24",
+		"ip,ticket,mask\n5.5.5.0,#1,24 # note",
+		"ip,cidr_length\n5.5.5.0,24",
+		"network,length\n5.5.5.0,24",
+		"network bits\n5.5.5.0 24",
+		"netmask,network\n255.255.255.0,5.5.5.0",
+		"prefix_length,network\n24,5.5.5.0",
+		"ip,ip_end\n5.5.5.0,5.5.5.255",
+		"ip,note,last\n5.5.5.0,x,5.5.5.255",
+		"apnic|JP|ipv4|5.5.5.0|256|20110412|allocated",
+	};
+
+	for (size_t i = 0; i < WEIR_LENGTH(forms); i++)
+		assert_reads_as(forms[i], "5.5.5.0-5.5.5.255", 1);
+	assert_reads_as("ip,ip_end\n5.5.5.1,5.5.5.9\n6.6.6.6,\n", "5.5.5.1-5.5.5.9 6.6.6.6", 2);
+	assert_reads_as("arin|US|ipv4|5.5.5.0|768|\narin||ipv6|2001:db8::|120|\n",
+			"5.5.5.0-5.5.7.255 2001:db8::-2001:db8::ff", 2);
+}
+
+static void each_row_gives_its_address_and_no_more(void **state)
+{
+	static const char *const forms[] = {
+		"comment;ip\nscan;6.6.6.6\n; a comment\n;5.5.5.0\n",
+		"ticket,ip\n\"#1 attacker\",5.5.5.0\n# the rest, by date\nnone,6.6.6.6\n",
+		"\"# a, title\",\n\"#1 attacker\",5.5.5.0\nnone,6.6.6.6\n",
+		"ip;note\n5.5.5.0;a\n;9.9.9.9;old\n#9.9.9.9;old\n6.6.6.6;b\n",
+		"note,ip\n9.9.9.9 8.8.8.8,5.5.5.0\na;9.9.9.9,6.6.6.6\n",
+		"dst_ip,saddr\n9.9.9.9,5.5.5.0\n9.9.9.9,6.6.6.6\n",
+		"No.,Source,Destination,Length\n1,5.5.5.0,5.5.5.1,24\n2,6.6.6.6,255.255.255.255,60\n",
+		"ip,source,end\n5.5.5.0,honeypot,2026-01-01\n6.6.6.6,,\n",
+		"# IPsum\n5.5.5.0\t24\n6.6.6.6\t8\n",
+		"5.5.5.0,24\n6.6.6.6,8\n",
+		"5.5.5.0 ; 9.9.9.9\n6.6.6.6 // 9.9.9.9\n",
+		"####\n# \"first_seen\",\"dst_ip\",\"port\"\n\"2026-01-01 "
+		"10:00\",\"5.5.5.0\",\"24\"\n\"2026-01-02 10:00\",\"6.6.6.6\",\"443\"\n# END 2 entries",
+	};
+
+	for (size_t i = 0; i < WEIR_LENGTH(forms); i++)
+		assert_reads_as(forms[i], "5.5.5.0 6.6.6.6", 2);
+}
+
+static void wide_entries_load_when_they_are_meant(void **state)
+{
+	WEIR_CLEANUP(weir_decree_free) struct weir_decree forced = {.forced = true};
+
+	assert_reads_as("0.0.0.0/8\n10.1.2.3/8\n8000::/1\n240.0.0.0/4\n224.0.0.0/3",
+			"0.0.0.0-0.255.255.255 10.0.0.0-10.255.255.255 224.0.0.0-255.255.255.255 "
+			"8000::-ffff:ffff:ffff:ffff:ffff:ffff:ffff:ffff",
+			5);
+	assert_ok(read_text("0.0.0.0/1\n200.6.6.0/1\n", &forced));
+}
+
 static void overlaps_join(void **state)
 {
 	assert_reads_as("10.0.0.0/24\n10.0.0.7\n10.0.1.0/"
@@ -108,6 +175,28 @@ static void bad_lists_are_refused_with_their_line(void **state)
 		{"192.0.2.0 255.255.255.0\n", "a range, a mask or two entries"},
 		{"192.0.2.1,192.0.2.7\n", "a range, a mask or two entries"},
 		{"192.000.002.001\n", "leading zero"},
+		{"5.5.5.1 -> 9.9.9.9\n", "a range, a mask or two entries"},
+		{"5.5.5.0 bis 5.5.5.255\n", "a range, a mask or two entries"},
+		{"ip,to\n5.5.5.1,9.9.9.9\n", "a range, a mask or two entries"},
+		{"ip,note,Maske\n5.5.5.0,x,255.255.255.0\n", "a range, a mask or two entries"},
+		{"subnet,ip\n255.255.255.0,5.5.5.0\n", "a range, a mask or two entries"},
+		{"5.5.5.0,/24\n", "line 1: \"/24\" stands apart"},
+		{"5.5.5.0\t/\t24\n", "stands apart"},
+		{"ip,length\n5.5.5.0,24\n", "line 2: column 2 may give the size"},
+		{"network,size\n5.5.5.0,16\n", "may give the size"},
+		{"apnic|JP|ipv4|255.255.255.0|257|\n",
+		 "count of addresses must be a whole number from 1 to 256"},
+		{"ticket,ip\n#4711,5.5.5.1\nnone,6.6.6.6\n", "line 2: this may be a comment or a row"},
+		{"comment;ip\n; 5.5.5.1 is ours\n", "a comment or a row"},
+		{"comment;ip\nscan;6.6.6.6\n;5.5.5.256\n", "line 3"},
+		{"ip\tgateway\n\t10.0.0.1\n", "column 1, which holds the addresses, is empty"},
+		{"ip,note\n\"5.5.5.1; 6.6.6.6\",x\n", "is not an address"},
+		{"dst_ip,peer\n9.9.9.9,5.5.5.1\n", "line 2: columns 1 and 2 both hold addresses"},
+		{"ip,attacker\n9.9.9.9,5.5.5.1\n", "both hold addresses"},
+		{"5.5.5.0/24\n200.6.6.0/2", "line 2: 200.6.6.0/2 is very wide and has host bits set"},
+		{"network,bits\n2001:db8::,12", "as if the list were cut off"},
+		{"0.0.0.0/1\n128.0.0.0/1\n", "line 2: the list ends here and covers every address"},
+		{"::/1\n8000::/1\n", "covers every address"},
 		{"0.0.0.0/0\n", "covers every address"},
 		{"{\"cidr\":\"192.0.2.1\"}\n{\"cidr\":\"192.0.2\n", "line 2: not a JSON object"},
 		{"{\"ip\":\"192.0.2.1\"}\n{\"ip\":\"192.0.2.2\"}\n",
@@ -142,6 +231,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(published_forms_give_the_clean_result),
+		cmocka_unit_test(a_network_stays_whole),
+		cmocka_unit_test(each_row_gives_its_address_and_no_more),
+		cmocka_unit_test(wide_entries_load_when_they_are_meant),
 		cmocka_unit_test(overlaps_join),
 		cmocka_unit_test(bad_lists_are_refused_with_their_line),
 		cmocka_unit_test(the_entry_past_the_limit_is_refused),

@@ -1,14 +1,18 @@
 #include "policy/list.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "base/json.h"
 #include "base/lines.h"
-#include "policy/list_row.h"
+#include "base/units.h"
+#include "policy/guards.h"
 
 #define MOST_LINES 10000000
 #define MOST_MEGABYTES 1000
+/* Two addresses span a smaller prefix by chance. */
+#define LEAST_TELLING_BITS 3
 
 static int add_range(struct weir_list_reader *reader, enum weir_family family, struct weir_range range)
 {
@@ -36,6 +40,25 @@ static int parse_range(const char *first_text, const char *last_text, struct wei
 	return 0;
 }
 
+/* A length that lost a digit is very wide, and leaves host bits set. The wide entries of bogon lists have
+ * none. */
+static int check_uncut(const char *text, const struct weir_prefix *prefix)
+{
+	static const struct weir_book no_guards;
+	struct weir_decree block = {WEIR_ACTION_BLOCK, .selector = {1U << WEIR_FIELD_SOURCE, *prefix}};
+	struct weir_label written;
+	struct weir_key address;
+
+	if (weir_guards_check(&no_guards, &block) == 0)
+		return 0;
+	snprintf(written.text, sizeof(written.text), "%.*s", (int)strcspn(text, "/"), text);
+	if (!weir_scan_address(written.text, &address) || weir_key_compare(&address, &prefix->address) == 0)
+		return 0;
+	return weir_bad_input("%.60s is very wide and has host bits set, as if the list were cut off; fetch "
+			      "it again, or write %s",
+			      text, weir_format_prefix(prefix).text);
+}
+
 /* An address, a prefix or a range. `last` is the range's end where that has a column of its own. */
 static int add_entry(struct weir_list_reader *reader, char *text, const char *last)
 {
@@ -51,6 +74,8 @@ static int add_entry(struct weir_list_reader *reader, char *text, const char *la
 		WEIR_TRY(parse_range(weir_trim(text), last, &prefix.address, &range));
 	} else {
 		WEIR_TRY(weir_parse_rule_prefix(text, &prefix));
+		if (!reader->forced && prefix.length < weir_family_bits(prefix.address.family))
+			WEIR_TRY(check_uncut(text, &prefix));
 		range = weir_range_of(&prefix);
 	}
 	return add_range(reader, prefix.address.family, range);
@@ -97,40 +122,166 @@ static int add_with_length(struct weir_list_reader *reader, const char *address,
 	return add_entry(reader, text, NULL);
 }
 
-/* Without a header, two addresses side by side are a range only if they span a prefix exactly. */
-static int read_row(struct weir_list_reader *reader, struct weir_row *row)
+/* Whether the addresses are the first and the last of a prefix with at least so many host bits. */
+static bool span_a_prefix(const char *first, const char *last, uint32_t host_bits)
 {
-	char *text = reader->column < row->count ? row->fields[reader->column] : NULL;
-	const char *next = reader->column + 1 < row->count ? row->fields[reader->column + 1] : "";
-	const char *length = reader->length_column && reader->length_column < row->count
-				     ? row->fields[reader->length_column]
-				     : "";
-	static const char *const joints[] = {"to", "netmask", "mask"};
 	struct weir_key address;
 	struct weir_range range;
 
-	if (!text || !*text)
-		return weir_bad_input("column %zu, which holds the addresses, is %s", reader->column + 1,
-				      text ? "empty" : "missing");
-	if (reader->column_pairs)
-		return add_entry(reader, text, next);
-	if (*length && !strpbrk(text, "/-") && !strchr(length + 1, '/'))
-		return add_with_length(reader, text, length);
-	if (reader->column + 2 < row->count && weir_find_name(joints, WEIR_LENGTH(joints), next) >= 0 &&
-	    weir_row_has_address(row->fields[reader->column + 2])) {
-		next = row->fields[reader->column + 2];
-		return strcasecmp(row->fields[reader->column + 1], "to") == 0
-			       ? add_entry(reader, text, next)
-			       : add_with_length(reader, text, next);
-	}
-	if (reader->headed || !weir_row_has_address(next))
-		return add_entry(reader, text, NULL);
-	if (parse_range(text, next, &address, &range) == 0 && is_whole_prefix(range))
-		return add_range(reader, address.family, range);
+	return parse_range(first, last, &address, &range) == 0 && is_whole_prefix(range) &&
+	       range.last - range.first >= weir_host_mask(weir_family_bits(address.family) - host_bits);
+}
+
+/* 255.255.255.255 is an address too, and as a mask changes nothing. */
+static bool is_netmask(const char *text)
+{
+	struct weir_key mask;
+
+	return strncmp(text, "255.", 4) == 0 && strcmp(text, "255.255.255.255") != 0 &&
+	       weir_scan_address(text, &mask) &&
+	       is_whole_prefix((struct weir_range){weir_key_number(&mask), WEIR_U128_MAX});
+}
+
+static int refuse_pair(const char *text, const char *other)
+{
 	return weir_bad_input("\"%.50s\" and \"%.50s\" may be a range, a mask or two entries; write "
 			      "first-last or a prefix, "
-			      "one a line, or name the columns in a header",
-			      text, next);
+			      "one a line, or name the columns start and end, or netmask",
+			      text, other);
+}
+
+static char *field_at(const struct weir_row *row, size_t column)
+{
+	return column < row->count ? row->fields[column] : "";
+}
+
+/* Passes over what people put between two addresses: dashes, dots and arrows. */
+static const char *past_joint(const char *text)
+{
+	while (*text && (!isascii(*text) || strchr("-.<>=~ ", *text)))
+		text++;
+	return text;
+}
+
+/* Returns 1 if the fields after `column` completed its entry, which is then added. Those below `named` have
+ * headings. */
+static int add_with_neighbour(struct weir_list_reader *reader, const struct weir_row *row, size_t column,
+			      size_t named)
+{
+	static const char *const to[] = {"to", "through"}, *const mask[] = {"netmask", "mask"};
+	char *text = row->fields[column];
+	size_t at = column + 1;
+
+	while (at < row->count && !*past_joint(row->fields[at]))
+		at++;
+	const char *next = past_joint(field_at(row, at)), *after = field_at(row, at + 1);
+	bool joined = weir_row_has_address(after);
+
+	if (*next == '/' && isdigit((unsigned char)*(next[1] ? next + 1 : after)) && !strchr(text, '/'))
+		return weir_bad_input("\"%.50s\" stands apart from \"%.50s\", and may be its length; join "
+				      "them, or name the column prefix",
+				      next, text);
+	if (joined && weir_find_name(to, WEIR_LENGTH(to), next) >= 0)
+		WEIR_TRY(add_entry(reader, text, after));
+	else if (joined && weir_find_name(mask, WEIR_LENGTH(mask), next) >= 0)
+		WEIR_TRY(add_with_length(reader, text, after));
+	else if (at < named || !weir_row_has_address(next))
+		return 0;
+	else /* An arrow may show a flow, and a dash an empty column. */
+		WEIR_TRY(span_a_prefix(text, next, 0) ? add_entry(reader, text, next)
+						      : refuse_pair(text, next));
+	return 1;
+}
+
+/* The registries write `apnic|JP|ipv4|1.0.16.0|4096`: a count of addresses, but for IPv6 a length. */
+static int add_with_count(struct weir_list_reader *reader, const char *text, const char *count_text)
+{
+	struct weir_key first;
+	uint64_t count;
+
+	WEIR_TRY(weir_parse_address(text, &first));
+	if (first.family == WEIR_IPV6)
+		return add_with_length(reader, text, count_text);
+	WEIR_TRY(weir_parse_integer(count_text, "the count of addresses", 1,
+				    (1ULL << 32) - (first.high >> 32), &count));
+	return add_range(reader, WEIR_IPV4,
+			 (struct weir_range){weir_key_number(&first),
+					     weir_key_number(&first) + ((weir_u128)count << 96) - 1});
+}
+
+/* Refuses a further column that looks like the rest of a network. */
+static int check_further(const char *text, const struct weir_row *row)
+{
+	for (size_t i = 0; i < row->count; i++) {
+		const char *other = past_joint(row->fields[i]);
+
+		if (other != text && weir_row_has_address(other) && !strpbrk(text, "/-") &&
+		    (is_netmask(other) || is_netmask(text) || span_a_prefix(text, other, LEAST_TELLING_BITS)))
+			return refuse_pair(text, other);
+	}
+	return 0;
+}
+
+/* Without a comment that may follow it. */
+static const char *companion_of(const struct weir_row *row, const struct weir_companion *companion)
+{
+	char *text = companion->exists ? field_at(row, companion->column) : "";
+
+	if (!*text)
+		return text;
+	text[strcspn(text, "#;")] = '\0';
+	return weir_trim(text);
+}
+
+static int read_row(struct weir_list_reader *reader, struct weir_row *row)
+{
+	static const char *const families[] = {"ipv4", "ipv6"};
+	const struct weir_layout *layout = &reader->layout;
+	size_t column = layout->column;
+	struct weir_row words;
+
+	if (!*field_at(row, column))
+		return weir_bad_input("column %zu, which holds the addresses, is %s", column + 1,
+				      column < row->count ? "empty" : "missing");
+	if (row->count == 1 && !*layout->delimiters && !layout->pairs)
+		return add_entry(reader, row->fields[0], NULL);
+	for (size_t i = 0; i < row->count; i++)
+		if (layout->rivals >> i & 1 && weir_row_has_address(row->fields[i]))
+			return weir_bad_input("columns %zu and %zu both hold addresses; name the one to use "
+					      "src_ip, and not the other",
+					      column + 1, i + 1);
+	/* A column may hold several words, as a line does. */
+	words.count = 0;
+	if (*layout->delimiters && !(row->quoted >> column & 1) &&
+	    strpbrk(row->fields[column], WEIR_DELIMITERS " #") && weir_row_has_address(row->fields[column]))
+		weir_row_split(row->fields[column], "", &words);
+
+	char *text = row->fields[column];
+	const char *end = companion_of(row, &layout->end), *length = companion_of(row, &layout->length);
+	int added = words.count > 1 ? add_with_neighbour(reader, &words, 0, 0) : 0;
+
+	if (added)
+		return added < 0 ? added : 0;
+	if (layout->pairs || (*end && layout->end.sure))
+		return add_entry(reader, text, end);
+	if (weir_row_has_address(end))
+		return span_a_prefix(text, end, 0) ? add_entry(reader, text, end) : refuse_pair(text, end);
+	if (*length && !strpbrk(text, "/-") && !strchr(length + 1, '/'))
+		return layout->length.sure
+			       ? add_with_length(reader, text, length)
+			       : weir_bad_input("column %zu may give the size of a network; name it prefix "
+						"if it holds a prefix length, or else note",
+						layout->length.column + 1);
+	if (column && strchr(row->delimiters, '|') &&
+	    weir_find_name(families, WEIR_LENGTH(families), row->fields[column - 1]) >= 0 &&
+	    !strpbrk(text, "/-"))
+		return add_with_count(reader, text, field_at(row, column + 1));
+	added = add_with_neighbour(reader, row, column, layout->headings);
+	if (added)
+		return added < 0 ? added : 0;
+	WEIR_TRY(check_further(text, &words));
+	WEIR_TRY(check_further(text, row));
+	return add_entry(reader, text, NULL);
 }
 
 int weir_list_read_line(struct weir_list_reader *reader, char *line, size_t length)
@@ -152,19 +303,31 @@ int weir_list_read_line(struct weir_list_reader *reader, char *line, size_t leng
 	if (line[0] == '[')
 		return weir_bad_input(
 			"this looks like a JSON array; give one entry a line, as `jq -r '.[]'` does");
-	weir_row_split(line, !reader->column_known || reader->column > 0, &row);
+	if (!reader->layout_known) {
+		reader->layout_known = weir_row_find_layout(line, &reader->layout);
+		if (!reader->layout_known || reader->layout.headings)
+			return 0;
+	}
+	bool marked = weir_row_is_marked(line), spaced = marked && line[1] == ' ';
+
+	if (marked && !reader->layout.column)
+		return 0;
+	weir_row_split(line, reader->layout.delimiters, &row);
 	if (!row.count)
 		return 0;
-	if (!reader->column_known) {
-		reader->column_known = true;
-		reader->headed = weir_row_find_column(&row, &reader->column, &reader->column_pairs);
-		if (reader->headed) {
-			reader->length_column = weir_row_find_length_column(&row, reader->column);
+	/* Where the addresses are not the first column, a row may start as a comment does. */
+	if (marked) {
+		const char *text = field_at(&row, reader->layout.column);
+		bool starts_empty = !*row.fields[0] && !spaced;
+
+		if (!weir_row_has_address(text) && !(starts_empty && isdigit((unsigned char)*text)))
 			return 0;
-		}
+		if (!starts_empty && !(row.quoted & 1))
+			return weir_bad_input("this may be a comment or a row; take it out, or put its first "
+					      "field in quotes");
 	}
 	/* Without a header this may be no CSV, and a stray quote must not swallow entries. */
-	reader->in_quotes = reader->headed && row.unclosed;
+	reader->in_quotes = reader->layout.headings && row.unclosed;
 	return read_row(reader, &row);
 }
 
@@ -192,6 +355,9 @@ int weir_list_read(const char *path, struct weir_decree *decree)
 					weir_bad_input("the list ends here and is empty, so nothing changes; "
 						       "`weir remove --name` removes a list"));
 	decree->entries = weir_ranges_normalise(&decree->ranges);
+	if (!reader.forced && weir_ranges_cover_a_family(&decree->ranges))
+		return weir_lines_blame(&lines, weir_bad_input("the list ends here and covers every address; "
+							       "take entries out, or add --force"));
 	if (!decree->name)
 		decree->name = weir_strdup(basename(lines.input.name));
 	return 0;

@@ -2,16 +2,15 @@
 #pragma once
 
 #include "policy/book.h"
+#include "policy/list_row.h"
 
 /* What the lines so far have shown of a list's form. Zero it first. */
 struct weir_list_reader {
 	struct weir_ranges *ranges;
-	bool forced; /* Accepts an entry that covers a whole family. */
+	bool forced; /* Accepts entries that are too wide to be likely. */
 	size_t entries;
-	size_t column, length_column;
-	bool column_known;
-	bool headed;	   /* A header row named the column. */
-	bool column_pairs; /* The next column holds each range's last address. */
+	struct weir_layout layout;
+	bool layout_known;
 	bool had_metadata;
 	bool in_quotes; /* A CSV field goes on in the next line. */
 };

@@ -4,22 +4,29 @@
 #include <string.h>
 
 #include "base/address.h"
+#include "base/memory.h"
 
-#define EN_DASH "\xe2\x80\x93"
-#define DELIMITERS ",;\t|"
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 char *weir_row_clean(char *line)
 {
 	/* No-break spaces, a zero-width space, and the byte-order mark of a file that was appended. */
 	static const char *const invisible[] = {"\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x8b", "\xef\xbb\xbf",
 						"\x1a"};
+	/* A hyphen, its non-breaking form, the figure, en and em dashes, and a minus. */
+	static const char *const dashes[] = {"\xe2\x80\x90", "\xe2\x80\x91", "\xe2\x80\x92",
+					     "\xe2\x80\x93", "\xe2\x80\x94", "\xe2\x88\x92"};
 
-	for (char *dash = line; (dash = strstr(dash, EN_DASH));)
-		dash = mempcpy(dash, " - ", strlen(EN_DASH));
-	for (char *at = line; *at; at++)
-		for (size_t i = 0; (*at < ' ' || *at > '~') && i < WEIR_LENGTH(invisible); i++)
-			if (strncmp(at, invisible[i], strlen(invisible[i])) == 0)
+	for (char *at = line; *at; at++) {
+		if (*at >= ' ' && *at <= '~')
+			continue;
+		for (size_t i = 0; *at == '\xe2' && i < WEIR_LENGTH(dashes); i++)
+			if (strncmp(at, dashes[i], strlen(dashes[i])) == 0)
+				memcpy(at, " - ", strlen(dashes[i]));
+		for (size_t i = 0; i < WEIR_LENGTH(invisible); i++)
+			if (*at == *invisible[i] && strncmp(at, invisible[i], strlen(invisible[i])) == 0)
 				memset(at, ' ', strlen(invisible[i]));
+	}
 	/* A tab stays: it may follow an empty first field. */
 	for (size_t length = strlen(line); length && isspace((unsigned char)line[length - 1]);)
 		line[--length] = '\0';
@@ -30,9 +37,11 @@ bool weir_row_has_address(const char *text)
 {
 	struct weir_label word = {0};
 	struct weir_key address;
-	size_t length = strspn(text, "0123456789abcdefABCDEF.:");
+	size_t length = 0;
 
-	if (!length || length >= sizeof(word.text))
+	while (isxdigit((unsigned char)text[length]) || text[length] == '.' || text[length] == ':')
+		length++;
+	if (length >= sizeof(word.text) || !(memchr(text, '.', length) || memchr(text, ':', length)))
 		return false;
 	memcpy(word.text, text, length);
 	return weir_scan_address(word.text, &address);
@@ -41,7 +50,7 @@ bool weir_row_has_address(const char *text)
 /* Spaces around a dash or before a slash stay in the field, or half an entry would pass for a whole one. */
 static size_t word_length(const char *text)
 {
-	size_t length = strcspn(text, DELIMITERS " #");
+	size_t length = strcspn(text, WEIR_DELIMITERS " #");
 	const char *after = text + length + strspn(text + length, " ");
 
 	if (*after == '-' || *after == '/')
@@ -50,7 +59,7 @@ static size_t word_length(const char *text)
 		return length;
 	bool goes_on = isdigit((unsigned char)*after) || weir_row_has_address(after);
 
-	return goes_on ? after - text + strcspn(after, DELIMITERS " #") : length;
+	return goes_on ? after - text + strcspn(after, WEIR_DELIMITERS " #") : length;
 }
 
 /* Returns where the quoted text ends. A doubled quote stands for one. */
@@ -72,45 +81,42 @@ bool weir_row_stays_open(const char *line)
 	return open;
 }
 
-static bool is_comment(const char *line)
+bool weir_row_is_marked(const char *line)
 {
 	line += strspn(line, " \t\"");
 	return *line == '#' || *line == ';' || strncmp(line, "//", 2) == 0 || strncmp(line, "sep=", 4) == 0;
 }
 
-void weir_row_split(char *line, bool spaces_within, struct weir_row *row)
+void weir_row_split(char *line, const char *delimiters, struct weir_row *row)
 {
-	bool filled = false;
+	bool words = !*delimiters, filled = false;
 
-	row->count = 0;
+	row->count = row->quoted = 0;
 	row->unclosed = false;
-	row->delimited =
-		line[strcspn(line, DELIMITERS "#")] != '\0' && line[strcspn(line, DELIMITERS "#")] != '#';
-	if (is_comment(line))
-		return;
-	if (!spaces_within)
-		line += strspn(line, " \t");
-	for (char *at = line; *at && *at != '#' && row->count < WEIR_MOST_COLUMNS;) {
+	memset(row->delimiters, 0, sizeof(row->delimiters));
+	while (words && isblank((unsigned char)*line))
+		line++;
+	for (char *at = line; *at && !(words && *at == '#') && row->count < WEIR_MOST_COLUMNS;) {
 		bool quoted = *at == '"' || *at == '\'';
-		char *field = at + quoted, *end;
+		char *field = at + quoted;
+		char *end = quoted ? closing_quote(field, *at)
+				   : field + (words ? word_length(field) : strcspn(field, delimiters));
 
-		if (quoted)
-			end = closing_quote(field, *at);
-		else if (spaces_within && row->delimited && !weir_row_has_address(field))
-			end = field + strcspn(field, DELIMITERS);
-		else
-			end = field + word_length(field);
 		row->unclosed = *at == '"' && !*end;
 		at = end + (quoted && *end);
 		at += strspn(at, " ");
 
-		/* After a space, a semicolon starts a comment and not a column. */
-		bool last = *at == '#' ||
-			    (*at == ';' && (at[1] == ' ' || (at > line && at[-1] == ' ')) && !spaces_within);
+		/* Next to a space, a semicolon starts a comment and not a column. */
+		bool last = words &&
+			    (*at == '#' || (*at == ';' && (at[1] == ' ' || (at > line && at[-1] == ' '))));
 
-		at += *at && strchr(DELIMITERS, *at);
+		if (*at && strchr(words ? WEIR_DELIMITERS : delimiters, *at)) {
+			*strchrnul(row->delimiters, *at) = *at;
+			at++;
+		}
 		at += strspn(at, " ");
 		*end = '\0';
+		row->quoted |= (uint64_t)quoted << row->count;
 		row->fields[row->count++] = field = weir_trim(field);
 		filled |= *field;
 		if (last)
@@ -154,42 +160,113 @@ static bool is_heading(const char *heading, const char *const *qualifiers)
 	return false;
 }
 
-size_t weir_row_find_length_column(const struct weir_row *header, size_t addresses)
+/* A bit for each column with such a heading. */
+static uint64_t headed(const struct weir_row *header, const char *const *qualifiers)
 {
-	static const char *const headings[] = {"mask",	    "netmask",	    "subnetmask", "prefix",
-					       "prefixlen", "prefixlength", "cidr"};
+	uint64_t columns = 0;
 
-	for (size_t column = addresses + 1; column < header->count; column++)
-		if (weir_find_name(headings, WEIR_LENGTH(headings),
-				   letters_of(header->fields[column]).text) >= 0)
-			return column;
-	return 0;
+	for (size_t i = 0; i < header->count; i++)
+		columns |= (uint64_t)is_heading(header->fields[i], qualifiers) << i;
+	return columns;
 }
 
-bool weir_row_find_column(const struct weir_row *row, size_t *column, bool *pairs)
+/* The same for these very words. */
+static uint64_t named(const struct weir_row *header, const char *const *names)
 {
-	static const char *const starts[] = {"start", "first", "from", "begin", NULL};
-	static const char *const ends[] = {"end", "last", "to", NULL};
-	static const char *const likely[] = {"", "ip", "src", "source", "client", "remote", "attacker", NULL};
-	static const char *const possible[] = {"dst", "dest",  "destination", "host", "indicator",
-					       "ioc", "value", "key",	      NULL};
+	uint64_t columns = 0;
 
-	for (*column = 0; *column < row->count; ++*column) {
-		if (weir_row_has_address(row->fields[*column])) {
-			*column *= row->delimited;
-			return false;
-		}
-	}
-	for (*column = 0; *column + 1 < row->count; ++*column) {
-		*pairs = is_heading(row->fields[*column], starts) &&
-			 is_heading(row->fields[*column + 1], ends);
-		if (*pairs)
-			return true;
-	}
-	for (int round = 0; round < 2; round++)
-		for (*column = 0; *column < (row->delimited ? row->count : 1); ++*column)
-			if (is_heading(row->fields[*column], round ? possible : likely))
-				return true;
-	*column = 0;
-	return false;
+	for (; *names; names++)
+		for (size_t i = 0; i < header->count; i++)
+			columns |= (uint64_t)!strcmp(letters_of(header->fields[i]).text, *names) << i;
+	return columns;
+}
+
+static bool names_a_network(const char *heading)
+{
+	return strcasestr(heading, "net") || strcasestr(heading, "prefix") || strcasestr(heading, "cidr") ||
+	       strcasestr(heading, "range");
+}
+
+/* The first offer of a column is taken. */
+static void offer(struct weir_companion *companion, uint64_t columns, bool sure)
+{
+	if (columns && !companion->exists)
+		*companion = (struct weir_companion){true, sure, __builtin_ctzll(columns)};
+}
+
+static void find_length(const struct weir_row *header, bool plain, struct weir_layout *layout)
+{
+	uint64_t others = ~(1ULL << layout->column);
+	uint64_t lengths = headed(header, NAMES("len", "length", "bits")), of_networks = 0;
+	bool network = names_a_network(header->fields[layout->column]);
+
+	for (size_t i = 0; i < header->count; i++)
+		of_networks |= (uint64_t)(network || names_a_network(header->fields[i])) << i;
+	offer(&layout->length, others & headed(header, NAMES("mask", "masklen", "masklength", "maskbits")),
+	      true);
+	offer(&layout->length, others & named(header, NAMES("prefixlen", "prefixlength", "pfxlen", "plen")),
+	      true);
+	offer(&layout->length, others & named(header, NAMES("prefix", "cidr", "subnet")), true);
+	offer(&layout->length, lengths & of_networks, true);
+	/* Beside a source or a destination, a length is a packet's. A size may count bits or addresses. */
+	offer(&layout->length, (plain ? lengths : 0) | (of_networks & headed(header, NAMES("size"))), false);
+}
+
+static void read_header(const struct weir_row *header, struct weir_layout *layout)
+{
+	uint64_t ends = headed(header, NAMES("end", "last", "to"));
+	uint64_t starts = headed(header, NAMES("start", "first", "from", "begin")) & ends >> 1;
+	uint64_t sources = headed(header, NAMES("src", "source", "saddr", "client", "remote", "attacker"));
+	uint64_t plain = headed(header, NAMES("", "ip"));
+	uint64_t possible = headed(
+		header, NAMES("dst", "dest", "destination", "host", "indicator", "ioc", "value", "key"));
+	/* Among words, a later one may be part of the first heading, or of an error message. */
+	uint64_t eligible = *header->delimiters ? UINT64_MAX : 1;
+	struct weir_companion addresses = {0};
+
+	offer(&addresses, starts, true);
+	offer(&addresses, eligible & (sources | plain), true);
+	offer(&addresses, eligible & possible, false);
+	if (!addresses.exists)
+		return;
+	uint64_t own = 1ULL << addresses.column;
+
+	layout->headings = header->count;
+	layout->column = addresses.column;
+	layout->pairs = starts;
+	offer(&layout->end, starts << 1, true);
+	/* Without a start, a bare "end" may be a time, and a "to" a destination. */
+	offer(&layout->end, headed(header, NAMES("end")) & ~named(header, NAMES("end")), true);
+	offer(&layout->end, ends, false);
+	find_length(header, own & plain, layout);
+	if (!(own & (starts | sources)))
+		layout->rivals = ~own & (addresses.sure ? sources : UINT64_MAX);
+	if (layout->length.exists)
+		layout->rivals &= ~(1ULL << layout->length.column);
+}
+
+bool weir_row_find_layout(const char *line, struct weir_layout *layout)
+{
+	WEIR_AUTO_FREE char *copy = weir_strdup(line);
+	bool marked = weir_row_is_marked(line);
+	char first = line[strcspn(line, WEIR_DELIMITERS "#")];
+	bool delimited = marked || (first && first != '#');
+	struct weir_row row;
+	size_t column = 0;
+
+	weir_row_split(copy, delimited ? WEIR_DELIMITERS : "", &row);
+	while (column < row.count && !weir_row_has_address(row.fields[column]))
+		column++;
+	/* A spreadsheet quotes a comment too, but gives it no address in another column. */
+	if (!row.count || (marked && !(row.quoted & 1 && column < row.count)))
+		return false;
+	if (!delimited)
+		memset(row.delimiters, 0, sizeof(row.delimiters));
+	if (column == row.count)
+		read_header(&row, layout);
+	else if (delimited)
+		layout->column = column;
+	if (layout->headings || layout->column)
+		memcpy(layout->delimiters, row.delimiters, sizeof(row.delimiters));
+	return true;
 }

@@ -3,25 +3,46 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define WEIR_MOST_COLUMNS 64
+#define WEIR_DELIMITERS ",;\t|"
 
 struct weir_row {
 	char *fields[WEIR_MOST_COLUMNS];
-	size_t count;	/* Zero for a comment or an empty row. */
-	bool unclosed;	/* The last field's double quote is still open at the end of the line. */
-	bool delimited; /* By commas, semicolons, tabs or bars, not by spaces. */
+	size_t count;	 /* Zero for an empty row. */
+	uint64_t quoted; /* A bit for each field. */
+	bool unclosed;	 /* The last field's double quote is still open at the end of the line. */
+	char delimiters[sizeof(WEIR_DELIMITERS)]; /* Those that ended a field. */
 };
 
-/* Turns the invisible characters that come with pasted text into spaces, and trims the line. */
+/* A column that may make a network of an address. */
+struct weir_companion {
+	bool exists, sure;
+	size_t column;
+};
+
+/* What a list's first row shows of the others. */
+struct weir_layout {
+	size_t headings; /* Zero without a header. */
+	size_t column;	 /* Of the addresses. */
+	bool pairs;	 /* Each row is a range. */
+	struct weir_companion end, length;
+	uint64_t rivals; /* A bit for each column that, if it holds an address, may be the one meant. */
+	char delimiters[sizeof(WEIR_DELIMITERS)]; /* None where the rows are read as words. */
+};
+
+/* Turns the invisible characters and dashes that come with pasted text into plain ones, and trims the line.
+ */
 char *weir_row_clean(char *line);
-/* Cuts the line up. Unless `spaces_within`, a space ends a field even in a row that has delimiters. */
-void weir_row_split(char *line, bool spaces_within, struct weir_row *row);
+/* Cuts the line up at these delimiters. With none, any delimiter or space ends a field, and a comment the
+ * row. */
+void weir_row_split(char *line, const char *delimiters, struct weir_row *row);
+/* Whether the line starts as a comment does. */
+bool weir_row_is_marked(const char *line);
 /* Whether a line that starts inside a quoted field ends inside one too. */
 bool weir_row_stays_open(const char *line);
 /* Whether the text starts as an address does. */
 bool weir_row_has_address(const char *text);
-/* Finds the addresses' column from a list's first row. Returns true if that row is a header. */
-bool weir_row_find_column(const struct weir_row *row, size_t *column, bool *pairs);
-/* The later column of a header that may hold each entry's prefix length or netmask, or 0. */
-size_t weir_row_find_length_column(const struct weir_row *header, size_t addresses);
+/* Returns false for a line that is no row, such as a comment. */
+bool weir_row_find_layout(const char *line, struct weir_layout *layout);
