@@ -128,8 +128,7 @@ static void each_row_gives_its_address_and_no_more(void **state)
 		"# IPsum\n5.5.5.0\t24\n6.6.6.6\t8\n",
 		"5.5.5.0,24\n6.6.6.6,8\n",
 		"5.5.5.0 ; 9.9.9.9\n6.6.6.6 // 9.9.9.9\n",
-		"####\n# \"first_seen\",\"dst_ip\",\"port\"\n\"2026-01-01 "
-		"10:00\",\"5.5.5.0\",\"24\"\n\"2026-01-02 10:00\",\"6.6.6.6\",\"443\"\n# END 2 entries",
+		"####\n# \"seen\",\"dst_ip\"\n\"1 May\",\"5.5.5.0\",\"24\"\n\"2 May\",\"6.6.6.6\"\n# END 2",
 	};
 
 	for (size_t i = 0; i < WEIR_LENGTH(forms); i++)
@@ -186,6 +185,7 @@ static void bad_lists_are_refused_with_their_line(void **state)
 		{"network,size\n5.5.5.0,16\n", "may give the size"},
 		{"apnic|JP|ipv4|255.255.255.0|257|\n",
 		 "count of addresses must be a whole number from 1 to 256"},
+		{"ipv4|5.5.5.0|256\n", "column 3 may give the size"},
 		{"ticket,ip\n#4711,5.5.5.1\nnone,6.6.6.6\n", "line 2: this may be a comment or a row"},
 		{"comment;ip\n; 5.5.5.1 is ours\n", "a comment or a row"},
 		{"comment;ip\nscan;6.6.6.6\n;5.5.5.256\n", "line 3"},

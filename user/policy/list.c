@@ -150,6 +150,13 @@ static int refuse_pair(const char *text, const char *other)
 			      text, other);
 }
 
+static int refuse_size(size_t column)
+{
+	return weir_bad_input("column %zu may give the size of a network; name it prefix in a header if it "
+			      "holds a prefix length, or else note",
+			      column + 1);
+}
+
 static char *field_at(const struct weir_row *row, size_t column)
 {
 	return column < row->count ? row->fields[column] : "";
@@ -236,6 +243,7 @@ static const char *companion_of(const struct weir_row *row, const struct weir_co
 static int read_row(struct weir_list_reader *reader, struct weir_row *row)
 {
 	static const char *const families[] = {"ipv4", "ipv6"};
+	static const char *const registries[] = {"afrinic", "apnic", "arin", "iana", "lacnic", "ripencc"};
 	const struct weir_layout *layout = &reader->layout;
 	size_t column = layout->column;
 	struct weir_row words;
@@ -267,15 +275,16 @@ static int read_row(struct weir_list_reader *reader, struct weir_row *row)
 	if (weir_row_has_address(end))
 		return span_a_prefix(text, end, 0) ? add_entry(reader, text, end) : refuse_pair(text, end);
 	if (*length && !strpbrk(text, "/-") && !strchr(length + 1, '/'))
-		return layout->length.sure
-			       ? add_with_length(reader, text, length)
-			       : weir_bad_input("column %zu may give the size of a network; name it prefix "
-						"if it holds a prefix length, or else note",
-						layout->length.column + 1);
-	if (column && strchr(row->delimiters, '|') &&
-	    weir_find_name(families, WEIR_LENGTH(families), row->fields[column - 1]) >= 0 &&
-	    !strpbrk(text, "/-"))
-		return add_with_count(reader, text, field_at(row, column + 1));
+		return layout->length.sure ? add_with_length(reader, text, length)
+					   : refuse_size(layout->length.column);
+	if (column && weir_find_name(families, WEIR_LENGTH(families), row->fields[column - 1]) >= 0) {
+		if (weir_find_name(registries, WEIR_LENGTH(registries), row->fields[0]) >= 0)
+			return add_with_count(reader, text, field_at(row, column + 1));
+		/* Such rows with their start cut away. */
+		if (!layout->headings && strchr(row->delimiters, '|') &&
+		    isdigit((unsigned char)*field_at(row, column + 1)))
+			return refuse_size(column + 1);
+	}
 	added = add_with_neighbour(reader, row, column, layout->headings);
 	if (added)
 		return added < 0 ? added : 0;
