@@ -135,3 +135,9 @@ pcapng() {
 	weir replay early.pcap --json --limit 10x --floor 500pps 2>note | holds '.events == []'
 	grep 'the capture ends sooner' note
 }
+
+@test "an FCS that the file declares is not counted" {
+	traffic --write plain.pcap src=192.0.2.7,size=104,count=10
+	{ head -c 23 plain.pcap && printf '\x24' && tail -c +25 plain.pcap; } >fcs.pcap
+	weir replay fcs.pcap --json | holds '.packets == 10 and .bytes == 1000'
+}

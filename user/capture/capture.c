@@ -26,6 +26,7 @@ struct reader {
 	pcap_t *pcap;
 	const struct weir_link_type *link;
 	uint64_t records;
+	uint32_t fcs_bytes;
 	int error;
 };
 
@@ -64,6 +65,11 @@ static int open_file(struct reader *reader, const char *path)
 		return refuse_format(stream, reason);
 	stream->file = NULL;
 	reader->records = 0;
+
+	/* A file's header may say that each frame ends with its checksum, of so many 16-bit words. */
+	uint32_t extension = pcap_datalink_ext(reader->pcap);
+
+	reader->fcs_bytes = LT_FCS_LENGTH_PRESENT(extension) ? 2 * LT_FCS_LENGTH(extension) : 0;
 	reader->link = weir_link_type_of(pcap_datalink(reader->pcap));
 	if (!reader->link)
 		return weir_bad_input("%s has the link type %s, which weir cannot read; capture on Ethernet, "
@@ -108,9 +114,9 @@ static void take_record(u_char *cookie, const struct pcap_pkthdr *header, const 
 	follow_clock(reader, stamp);
 	reader->records++;
 
+	uint32_t length = weir_excess(weir_max(header->len, header->caplen), reader->fcs_bytes);
 	struct weir_record record = {
-		.frame = {bytes, header->caplen, weir_max(header->len, header->caplen),
-			  .mtu = WEIR_CAPTURE_MTU},
+		.frame = {bytes, weir_min(header->caplen, length), length, .mtu = WEIR_CAPTURE_MTU},
 		.stamp = reader->latest,
 		.elapsed = reader->elapsed,
 	};
