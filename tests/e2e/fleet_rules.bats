@@ -66,6 +66,7 @@ load fleet
 	refuses 2 "too wide" fleet block 0.0.0.0/0
 	refuses 2 "too wide" fleet allow ::/0
 	refuses 2 "covers every address" fleet block --file all
+	refuses 2 "load it on each node" fleet allow --file all
 	refuses 2 "leave out --force" fleet block 192.0.2.7 --force
 	refuses 2 "leave out -i" fleet block 192.0.2.7 -i in-a
 	[[ $(redis dbsize) == 0 ]]

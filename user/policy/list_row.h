@@ -16,6 +16,11 @@ struct weir_row {
 	char delimiters[sizeof(WEIR_DELIMITERS)]; /* Those that ended a field. */
 };
 
+static inline char *weir_row_field(const struct weir_row *row, size_t column)
+{
+	return column < row->count ? row->fields[column] : "";
+}
+
 /* A column that may make a network of an address. */
 struct weir_companion {
 	bool exists, sure;
@@ -32,8 +37,7 @@ struct weir_layout {
 	char delimiters[sizeof(WEIR_DELIMITERS)]; /* None where the rows are read as words. */
 };
 
-/* Turns the invisible characters and dashes that come with pasted text into plain ones, and trims the line.
- */
+/* Turns the invisible characters and dashes of pasted text into plain ones, and trims the line. */
 char *weir_row_clean(char *line);
 /* Cuts the line up at these delimiters. With none, any delimiter or space ends a field, and a comment the
  * row. */
