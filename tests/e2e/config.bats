@@ -61,6 +61,29 @@ convicts() { test_run "src=$1,count=2000" && triggered "$1"; }
 	events 'any(.[]; .event == "release" and .reason == "unconfigured")'
 }
 
+@test "a configured list and a manual one of the same name stand side by side" {
+	both_apply() { test_run src=192.0.2.{1,2,3},count=1 | holds '[.flows[].passed] == [0, 0, 1]'; }
+	mkdir other
+	echo 192.0.2.1 >drop.txt
+	echo 192.0.2.2 >other/drop.txt
+	echo 192.0.2.3 | tee office >strangers
+	weir attach in
+	weir allow --file office
+	printf 'interface = in\n[block]\nfile = drop.txt\n[block]\nfile = strangers\nname = office\n' >weir.conf
+	start_run -c weir.conf
+	weir block --file other/drop.txt
+	both_apply
+	reload reload
+	both_apply
+	stop_run
+	as_if_rebooted
+	start_run -c weir.conf
+	both_apply
+	echo 'interface = in' >weir.conf
+	reload reload
+	test_run src=192.0.2.{1,2},count=1 | holds '[.flows[].passed] == [1, 0]'
+}
+
 @test "a bad file, list or hook leaves the old configuration in force" {
 	echo 192.0.2.1 >drop.txt
 	printf 'interface = in\nlimit = 500pps\n[block]\nfile = drop.txt\n' >weir.conf

@@ -79,7 +79,7 @@ describes. Only *interface* and *limit* may be repeated.
 
 Each such section is one *weir allow* or *weir block* command, and there may be
 any number of them. A reload replaces the rules that came from this file, and
-leaves the others.
+leaves the others, even a list of the same name.
 
 *source* = _prefix_...
 	Each source prefix gets a rule of its own. The key may be repeated.

@@ -79,11 +79,16 @@ static int kind_of(const struct weir_decree *decree)
 	return (int)(action * WEIR_ORIGINS + decree->origin) * 2 + decree->configured;
 }
 
+/* Commands, the configuration and the fleet each name their lists without knowing of the others'. */
+static int owner_of(const struct weir_decree *list)
+{
+	return list->origin == WEIR_ORIGIN_FLEET ? 2 : list->configured;
+}
+
 int weir_decree_compare(const struct weir_decree *a, const struct weir_decree *b)
 {
-	/* A fleet's list never takes the place of the node's own. */
-	if (a->name && b->name && (a->origin == WEIR_ORIGIN_FLEET) != (b->origin == WEIR_ORIGIN_FLEET))
-		return a->origin == WEIR_ORIGIN_FLEET ? 1 : -1;
+	if (a->name && b->name && owner_of(a) != owner_of(b))
+		return owner_of(a) - owner_of(b);
 	if (a->name || b->name)
 		return a->name && b->name ? strcmp(a->name, b->name) : a->name ? 1 : -1;
 	return kind_of(a) != kind_of(b) ? kind_of(a) - kind_of(b)

@@ -54,7 +54,8 @@ bool weir_decree_covers(const struct weir_decree *decree, const struct weir_key 
 
 /*
  * Adds a copy. weir_book_settle() then lets it replace a list of the same name, or a rule of the same
- * origin and selector; but an allow and a block never replace each other.
+ * origin and selector; but an allow and a block never replace each other. A command's, the configuration's
+ * and a fleet's decrees stand side by side.
  */
 void weir_book_add(struct weir_book *book, const struct weir_decree *decree);
 /* Returns how many decrees went. */
