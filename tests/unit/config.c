@@ -77,6 +77,14 @@ static void each_mistake_is_refused_with_its_line(void **state)
 		{"[block]\nfile = a/x\n[allow]\nfile = b/x\n", "line 3: x is in the section of line 1"},
 		{"[block]\nsource = 192.0.2.1\n[block]\nsource = 192.0.2.1\nlimit = 1kpps\n",
 		 "line 3: 192.0.2.1/32 is in"},
+		{"[block]\nsource = 192.0.2.0 255.255.255.0\n", "line 2: 255.255.255.0 looks like a mask"},
+		{"[allow]\nsource = 192.0.2.0, 0.0.0.255\n", "line 2: 0.0.0.255 looks like a mask"},
+		{"[block]\nsource = 2001:db8:: ffff:ffff::\n", "line 2: ffff:ffff:: looks like a mask"},
+		{"[block]\nsource = ,\ndport = tcp/22\n", "line 2: source names no prefix"},
+		{"[block]\nsource = 192.0.2.1\nsource = ' '\n", "line 3: source names no prefix"},
+		{"interface = ,\n", "line 1: an interface's name cannot be empty"},
+		{"track = ,\n", "line 1: \",\" is not a list of views"},
+		{"[block]\ntcp-flags = ,\n", "line 2: \",\" are not TCP flags"},
 		{"\xff\xfe[", "is UTF-16"},
 	};
 
@@ -87,6 +95,16 @@ static void each_mistake_is_refused_with_its_line(void **state)
 		if (!strstr(weir_error_message(), mistakes[i][1]))
 			fail_msg("\"%s\" does not say \"%s\"", weir_error_message(), mistakes[i][1]);
 	}
+}
+
+static void sources_are_read_as_the_command_reads_them(void **state)
+{
+	SETTINGS settings = {0};
+
+	assert_ok(
+		load_with("[block]\nsource = ::ffff:192.0.2.1 255.255.255.255/32 ::1\n", NULL, 0, &settings));
+	assert_int_equal(settings.rules.count, 3);
+	assert_string_equal(weir_selector_format(&settings.rules.items->selector).text, "192.0.2.1/32");
 }
 
 static void a_long_line_is_read_whole_or_refused(void **state)
@@ -144,6 +162,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_spelling_gives_the_clean_result),
 		cmocka_unit_test(each_mistake_is_refused_with_its_line),
+		cmocka_unit_test(sources_are_read_as_the_command_reads_them),
 		cmocka_unit_test(a_long_line_is_read_whole_or_refused),
 		cmocka_unit_test(flags_replace_what_they_name),
 		cmocka_unit_test(paths_are_beside_the_file_and_commands_keep_their_quotes),

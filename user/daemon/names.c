@@ -10,6 +10,17 @@ bool weir_names_contain(const struct weir_names *names, const char *name)
 	return false;
 }
 
+struct weir_names weir_names_split(const char *text)
+{
+	WEIR_AUTO_FREE char *copy = weir_strdup(text);
+	struct weir_names words = {0};
+
+	for (char *rest = copy, *word; (word = strsep(&rest, ", \t"));)
+		if (*word)
+			*WEIR_PUSH(&words) = weir_strdup(word);
+	return words;
+}
+
 struct weir_names weir_names_copy(const struct weir_names *names)
 {
 	struct weir_names copy = {0};

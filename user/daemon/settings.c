@@ -24,17 +24,19 @@ int weir_parse_switch(const char *text, bool *on)
 
 static int parse_interfaces(struct weir_run_settings *settings, int unused, const char *text)
 {
-	WEIR_AUTO_FREE char *copy = weir_strdup(text);
+	WEIR_CLEANUP(weir_names_free) struct weir_names words = weir_names_split(text);
 
-	if (!text[strspn(text, ", \t")])
+	if (!words.count)
 		return weir_bad_input("an interface's name cannot be empty; `ip link` lists them");
-	for (char *rest = copy, *name; (name = strsep(&rest, ", \t"));) {
+	WEIR_EACH(word, &words) {
+		const char *name = *word;
+
 		if (strlen(name) >= WEIR_LINK_NAME_SIZE || strpbrk(name, "/=\"'"))
 			return weir_bad_input("there is no interface \"%.80s\"; `ip link` lists them", name);
 		if (settings->interfaces.count == MOST_INTERFACES)
 			return weir_bad_input("that makes more than %d interfaces; name fewer",
 					      MOST_INTERFACES);
-		if (*name && !weir_names_contain(&settings->interfaces, name))
+		if (!weir_names_contain(&settings->interfaces, name))
 			*WEIR_PUSH(&settings->interfaces) = weir_strdup(name);
 	}
 	return 0;

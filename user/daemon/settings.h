@@ -54,5 +54,7 @@ void weir_run_settings_free(struct weir_run_settings *settings);
 int weir_parse_switch(const char *text, bool *on);
 
 bool weir_names_contain(const struct weir_names *names, const char *name);
+/* The words between commas and blanks. There may be none. */
+struct weir_names weir_names_split(const char *text);
 struct weir_names weir_names_copy(const struct weir_names *names);
 void weir_names_free(struct weir_names *names);

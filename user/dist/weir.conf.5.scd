@@ -82,7 +82,8 @@ any number of them. A reload replaces the rules that came from this file, and
 leaves the others, even a list of the same name.
 
 *source* = _prefix_...
-	Each source prefix gets a rule of its own. The key may be repeated.
+	Each source prefix gets a rule of its own. The key may be repeated. Write
+	192.0.2.0/24: a mask after an address is refused.
 
 *dst* = _prefix_, *sport* = _service_, *dport* = _service_, *tcp-flags* = _flags_
 	The MATCH. All that are given must hold.
