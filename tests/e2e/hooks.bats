@@ -27,6 +27,22 @@ lines() { [[ $(wc -l <"$1") == "$2" ]]; }
 	events 'length == 2'
 }
 
+@test "a file's hook may have a blank in its path, and lie beside the file" {
+	mkdir etc
+	hook 'cat >>heard'
+	mv hook 'etc/my hook'
+	echo "on-event = \"$PWD/etc/my hook\"" >etc/weir.conf
+	start_run in -c etc/weir.conf
+	reload reload
+	eventually lines heard 1
+	echo "on-event = './my hook'" >etc/weir.conf
+	reload reload
+	eventually lines heard 2
+	echo 'on-event = tee -a heard' >etc/weir.conf
+	reload reload
+	eventually lines heard 3
+}
+
 @test "run keeps two capabilities, and one more only for another user's files" {
 	permitted() { cat "/proc/$RUN_PID"/task/*/status | awk '/^CapPrm/ { print $2 }' | sort -u; }
 	start_run in

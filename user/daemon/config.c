@@ -102,9 +102,22 @@ static int check_new_limit(const struct weir_policy *policy, const char *text)
 	return 0;
 }
 
-static int on_key(void *state, const char *key, const char *value, uint64_t line)
+/* A command's quotes are its own. A program without a slash is looked for in PATH. */
+static int set_hook(struct loading *loading, const struct weir_setting *setting, const char *written)
+{
+	WEIR_TRY(setting->parse(loading->settings, setting->detail, written));
+
+	char **program = loading->settings->hook.command.items;
+	WEIR_AUTO_FREE char *given = *program;
+
+	*program = strchr(given, '/') ? beside(loading->config->path, given) : weir_strdup(given);
+	return 0;
+}
+
+static int on_key(void *state, const char *key, struct weir_ini_value given, uint64_t line)
 {
 	struct loading *loading = state;
+	const char *value = given.text;
 	const struct weir_setting *setting = weir_setting_find(key);
 	WEIR_AUTO_FREE char *path = beside(loading->config->path, value);
 
@@ -120,6 +133,8 @@ static int on_key(void *state, const char *key, const char *value, uint64_t line
 		WEIR_TRY(note_once(&loading->run_keys, key, "keep one"));
 	if (strcmp(key, "limit") == 0)
 		WEIR_TRY(check_new_limit(&loading->settings->policy, value));
+	if (strcmp(key, "on-event") == 0)
+		return set_hook(loading, setting, given.written);
 	return setting->parse(loading->settings, setting->detail, setting->is_path ? path : value);
 }
 

@@ -125,13 +125,16 @@ static char *unquote(char *value)
 
 static int visit_key(struct reading *reading, const char *name)
 {
-	char *value = unquote(weir_trim(reading->line + strcspn(reading->line, "=:") + 1));
+	const char *written = weir_trim(reading->line + strcspn(reading->line, "=:") + 1);
+	WEIR_AUTO_FREE char *copy = weir_strdup(written);
+	const char *value = unquote(copy);
 
 	if (strncmp(value, "\xe2\x80\x9c", 3) == 0 || strncmp(value, "\xe2\x80\x98", 3) == 0)
 		return weir_bad_input("the value is in typographic quotes; use plain ones, or none");
 	if (!*value)
 		return weir_bad_input("%s has no value; give one, or take the line out", name);
-	return reading->visitor->key(reading->visitor->state, name, value, reading->lines.number);
+	return reading->visitor->key(reading->visitor->state, name, (struct weir_ini_value){value, written},
+				     reading->lines.number);
 }
 
 static int handle(void *state, const char *section, const char *name, const char *cut_value)

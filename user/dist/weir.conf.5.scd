@@ -55,7 +55,8 @@ describes. Only *interface* and *limit* may be repeated.
 
 *on-event* = _command_
 	Run this with each event on stdin. There is no shell: blanks part the words,
-	and quotes keep one together.
+	and quotes keep one together. A program without a slash is looked for in
+	PATH, and one like ./hook lies beside this file.
 
 *hook-timeout* = _duration_, *hook-jobs* = _n_
 	Its time limit (10s), and how many may run at once (4).
