@@ -102,6 +102,16 @@ convicts() { test_run "src=$1,count=2000" && triggered "$1"; }
 	eventually convicts 198.51.100.7
 }
 
+@test "a reload names every setting that needs a restart" {
+	echo 'interface = in' >weir.conf
+	start_run -c weir.conf
+	printf 'history = 1h\nnode = a\nmetrics = %s\n' "$METRICS" >>weir.conf
+	reload reload
+	for name in history node metrics; do
+		eventually grep -q "of $name takes effect only after a restart" "errors.$HOST"
+	done
+}
+
 @test "a reload that an interface refuses changes no interface" {
 	printf 'interface = in\n[block]\nsource = 192.0.2.1\n' >weir.conf
 	start_run -c weir.conf

@@ -17,10 +17,11 @@ static int read_settings(const struct weir_daemon *daemon, struct weir_run_setti
 	WEIR_TRY(weir_config_load(daemon->config, settings));
 	WEIR_TRY(weir_hook_check(&settings->hook));
 
-	const char *fixed = weir_run_settings_need_restart(&daemon->settings, settings);
+	WEIR_CLEANUP(weir_names_free)
+	struct weir_names fixed = weir_run_settings_need_restart(&daemon->settings, settings);
 
-	if (fixed)
-		weir_note("the new value of %s takes effect only after a restart", fixed);
+	WEIR_EACH(name, &fixed)
+		weir_note("the new value of %s takes effect only after a restart", *name);
 	return 0;
 }
 

@@ -177,17 +177,21 @@ static bool differ(const char *a, const char *b)
 	return a && b ? strcmp(a, b) != 0 : a != b;
 }
 
-const char *weir_run_settings_need_restart(const struct weir_run_settings *a,
-					   const struct weir_run_settings *b)
+struct weir_names weir_run_settings_need_restart(const struct weir_run_settings *a,
+						 const struct weir_run_settings *b)
 {
+	struct weir_names names = {0};
+
 	for (const struct weir_setting *setting = table; setting < table + WEIR_LENGTH(table); setting++)
 		if (setting->parse == parse_string &&
 		    differ(*(char *const *)((const char *)a + setting->detail),
 			   *(char *const *)((const char *)b + setting->detail)))
-			return setting->name;
+			*WEIR_PUSH(&names) = weir_strdup(setting->name);
 	if (differ(a->metrics_host, b->metrics_host) || a->metrics_port != b->metrics_port)
-		return "metrics";
-	return a->history != b->history ? "history" : NULL;
+		*WEIR_PUSH(&names) = weir_strdup("metrics");
+	if (a->history != b->history)
+		*WEIR_PUSH(&names) = weir_strdup("history");
+	return names;
 }
 
 void weir_run_settings_free(struct weir_run_settings *settings)

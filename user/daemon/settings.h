@@ -45,9 +45,9 @@ struct weir_setting {
 /* NULL for an unknown name. */
 const struct weir_setting *weir_setting_find(const char *name);
 struct weir_run_settings weir_run_settings_default(void);
-/* The name of a setting that differs and that a reload cannot change, or NULL. */
-const char *weir_run_settings_need_restart(const struct weir_run_settings *a,
-					   const struct weir_run_settings *b);
+/* The settings that differ and that a reload cannot change. */
+struct weir_names weir_run_settings_need_restart(const struct weir_run_settings *a,
+						 const struct weir_run_settings *b);
 void weir_run_settings_free(struct weir_run_settings *settings);
 
 /* yes, no, and the other usual words for them. */
