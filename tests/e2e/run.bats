@@ -96,6 +96,15 @@ triggers='map(select(.event == "trigger"))'
 	rules '[.rules[].origin] == ["manual", "auto", "auto", "auto"]'
 }
 
+@test "a rule that is removed just before run stops gets its release" {
+	start_run in --limit 1kpps --action block --enforce
+	test_run src=192.0.2.{7,8},count=20000
+	eventually rules '.rules | length == 2'
+	weir remove 192.0.2.7
+	stop_run
+	events 'map(select(.event == "release") | [.key, .reason]) == [["192.0.2.7", "removed"]]'
+}
+
 @test "a key that was removed is convicted again only on new evidence" {
 	start_run in --limit 1kpps --action block --enforce
 	test_run src=192.0.2.{7,8},count=20000

@@ -69,6 +69,18 @@ static void on_signal(struct weir_daemon *daemon, int signal, event_callback_fn 
 	weir_worker_keep(&daemon->main, evsignal_new(daemon->loop, signal, callback, state), 0);
 }
 
+/* A tick reviews a case only once a second, and no later run would know of one that has ended. */
+static void report_last_releases(struct weir_warden *warden)
+{
+	struct weir_court *court = &warden->court;
+
+	for (size_t i = court->cases.count; i-- > 0;) {
+		struct weir_conviction conviction = court->cases.items[i].conviction;
+
+		weir_court_find(court, conviction.view, &conviction.key, warden->last_tick);
+	}
+}
+
 /* For choosing a limit. */
 static void report_peaks(struct weir_daemon *daemon)
 {
@@ -185,6 +197,7 @@ int weir_daemon_run(const struct weir_config *config)
 	event_base_dispatch(daemon.loop);
 	weir_notify(&daemon.notifier, "STOPPING=1");
 	weir_warden_tick(&daemon.warden);
+	report_last_releases(&daemon.warden);
 	report_peaks(&daemon);
 	return 0;
 }
