@@ -102,6 +102,34 @@ convicts() { test_run "src=$1,count=2000" && triggered "$1"; }
 	eventually convicts 198.51.100.7
 }
 
+@test "check, a start and a reload refuse the same files, each with the line" {
+	local fleet='fleet = redis://127.0.0.1' lines
+	echo 'interface = in' >weir.conf
+	start_run -c weir.conf
+	echo secret >password
+	for lines in '\non-event = /nope' '\nfleet = nonsense' "$fleet\nnode = a b" \
+		"$fleet\nfleet-password-file = missing" 'fleet-password-file = password\nfleet = nonsense' \
+		'fleet = redis://:other@127.0.0.1\nfleet-password-file = password' '\nmetrics = a..b:9750'; do
+		printf 'interface = in\n%b\n' "$lines" >weir.conf
+		refuses 2 'weir.conf, line 3: ' weir check -c weir.conf
+		refuses 2 'weir.conf, line 3: ' weir run -c weir.conf
+		reload reload_failed
+		events '.[-1].error | startswith("weir.conf, line 3: ")'
+	done
+	for lines in password password/below; do
+		echo "state = $lines" >weir.conf
+		refuses 2 'line 1: cannot make the state directory' weir check -c weir.conf
+		refuses 2 'line 1: cannot make the state directory' weir run -c weir.conf
+	done
+}
+
+@test "only what the flags leave of a file must work, and a password may come through a pipe" {
+	printf 'interface = in\non-event = /nope\nfleet = redis://127.0.0.1\n' >weir.conf
+	refuses 2 'weir: the hook "/other"' weir run -c weir.conf --on-event /other
+	start_run -c weir.conf --on-event true --fleet-password-file <(echo secret)
+	reload reload
+}
+
 @test "a reload names every setting that needs a restart" {
 	echo 'interface = in' >weir.conf
 	start_run -c weir.conf

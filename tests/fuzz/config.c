@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 		abort();
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
 	/* A list's path could name any file of this machine. */
-	if (weir_config_load(&(struct weir_config){path, .skip_lists = true}, &settings)) {
+	if (weir_config_load(&(struct weir_config){path, .text_only = true}, &settings)) {
 		assert(weir_error_is_bad_input() && strstr(weir_error_message(), path));
 		return 0;
 	}

@@ -15,7 +15,7 @@ static int load_with(const char *text, struct weir_flag *flags, size_t count,
 
 	dprintf(fd, "%s", text);
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	return weir_config_load(&(struct weir_config){path, {flags, count}, .skip_lists = true}, settings);
+	return weir_config_load(&(struct weir_config){path, {flags, count}, .text_only = true}, settings);
 }
 
 static void every_spelling_gives_the_clean_result(void **state)

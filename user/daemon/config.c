@@ -6,6 +6,13 @@
 #include "base/error.h"
 #include "daemon/config_rules.h"
 #include "daemon/ini_file.h"
+#include "daemon/vetting.h"
+
+/* Of a key of [run] that may come only once. */
+struct place {
+	const char *key;
+	uint64_t line;
+};
 
 struct loading {
 	const struct weir_config *config;
@@ -13,6 +20,7 @@ struct loading {
 	struct weir_ini_visitor visitor;
 	struct weir_rule_section section;
 	struct weir_names run_keys, section_keys; /* Those that may come only once, and have come. */
+	WEIR_VECTOR(struct place) places;
 };
 
 static void loading_free(struct loading *loading)
@@ -20,6 +28,7 @@ static void loading_free(struct loading *loading)
 	weir_rule_section_free(&loading->section);
 	weir_names_free(&loading->run_keys);
 	weir_names_free(&loading->section_keys);
+	free(loading->places.items);
 }
 
 static int close_section(struct loading *loading)
@@ -28,7 +37,7 @@ static int close_section(struct loading *loading)
 
 	loading->visitor.blamed = section->line;
 	if (section->line)
-		WEIR_TRY(weir_rule_section_finish(section, loading->config->skip_lists,
+		WEIR_TRY(weir_rule_section_finish(section, loading->config->text_only,
 						  &loading->settings->rules));
 	if (section->file)
 		*WEIR_PUSH(&loading->settings->files) = weir_strdup(section->file);
@@ -129,8 +138,10 @@ static int on_key(void *state, const char *key, struct weir_ini_value given, uin
 	if (!setting)
 		return weir_bad_input(
 			"[run] has no key \"%s\"; its keys are the options in `weir run --help`", key);
-	if (!setting->repeats)
+	if (!setting->repeats) {
 		WEIR_TRY(note_once(&loading->run_keys, key, "keep one"));
+		*WEIR_PUSH(&loading->places) = (struct place){setting->name, line};
+	}
 	if (strcmp(key, "limit") == 0)
 		WEIR_TRY(check_new_limit(&loading->settings->policy, value));
 	if (strcmp(key, "on-event") == 0)
@@ -138,21 +149,35 @@ static int on_key(void *state, const char *key, struct weir_ini_value given, uin
 	return setting->parse(loading->settings, setting->detail, setting->is_path ? path : value);
 }
 
-static int read_file(const struct weir_config *config, struct weir_run_settings *settings)
+static int blame(const struct loading *loading, uint64_t line, int error)
 {
-	WEIR_CLEANUP(loading_free)
-	struct loading loading = {config, settings, {on_section, on_key, &loading}};
+	if (error && line)
+		weir_error_context("%s, line %" PRIu64, loading->config->path, line);
+	return error;
+}
 
-	*WEIR_PUSH(&settings->files) = weir_strdup(config->path);
-	WEIR_TRY(weir_ini_read(config->path, &loading.visitor));
+static int read_file(struct loading *loading)
+{
+	*WEIR_PUSH(&loading->settings->files) = weir_strdup(loading->config->path);
+	WEIR_TRY(weir_ini_read(loading->config->path, &loading->visitor));
 
-	int error = close_section(&loading);
+	int error = close_section(loading);
 
 	if (!error)
-		error = weir_rule_sections_check(&settings->rules, &loading.visitor.blamed);
-	if (error)
-		weir_error_context("%s, line %" PRIu64, config->path, loading.visitor.blamed);
-	return error;
+		error = weir_rule_sections_check(&loading->settings->rules, &loading->visitor.blamed);
+	return blame(loading, loading->visitor.blamed, error);
+}
+
+/* Zero where the value is not the file's. */
+static uint64_t line_of(const struct loading *loading, const char *key)
+{
+	WEIR_EACH(flag, &loading->config->flags)
+		if (strcmp(flag->name, key) == 0)
+			return 0;
+	WEIR_EACH(place, &loading->places)
+		if (strcmp(place->key, key) == 0)
+			return place->line;
+	return 0;
 }
 
 static int apply_flags(const struct weir_config *config, struct weir_run_settings *settings)
@@ -190,12 +215,20 @@ static void make_way(struct weir_run_settings *settings, const struct weir_run_s
 int weir_config_load(const struct weir_config *config, struct weir_run_settings *settings)
 {
 	WEIR_CLEANUP(weir_run_settings_free) struct weir_run_settings flagged = weir_run_settings_default();
+	WEIR_CLEANUP(loading_free)
+	struct loading loading = {config, settings, {on_section, on_key, &loading}};
+	const char *blamed = NULL;
 
 	*settings = weir_run_settings_default();
 	if (config->path) {
 		WEIR_TRY(apply_flags(config, &flagged));
-		WEIR_TRY(read_file(config, settings));
+		WEIR_TRY(read_file(&loading));
 		make_way(settings, &flagged);
 	}
-	return apply_flags(config, settings);
+	WEIR_TRY(apply_flags(config, settings));
+
+	/* Only now, since a flag may stand in for a key that this host cannot serve. */
+	int error = config->text_only ? 0 : weir_run_settings_vet(settings, &blamed);
+
+	return error ? blame(&loading, line_of(&loading, blamed), error) : 0;
 }

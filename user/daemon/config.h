@@ -11,11 +11,12 @@ struct weir_flag {
 struct weir_config {
 	const char *path; /* Or NULL. */
 	WEIR_VECTOR(struct weir_flag) flags;
-	bool skip_lists; /* Leaves each list unread and empty. */
+	bool text_only; /* Looks at nothing that the file names: each list stays empty, and nothing is vetted.
+			 */
 };
 
 /*
- * Fills zeroed settings, which need freeing after a failure too. It reads the file and its lists, changes
- * nothing, and needs no privilege. An error names the file and the line.
+ * Fills zeroed settings, which need freeing after a failure too. It reads the file and its lists, vets
+ * the result, and changes nothing. An error names the file and the line.
  */
 int weir_config_load(const struct weir_config *config, struct weir_run_settings *settings);

@@ -137,7 +137,6 @@ static int prepare(struct weir_daemon *daemon, struct weir_handover *first)
 
 	weir_notifier_init(&daemon->notifier);
 	WEIR_TRY(weir_config_load(daemon->config, settings));
-	WEIR_TRY(weir_hook_check(&settings->hook));
 	if (settings->fleet)
 		WEIR_TRY(weir_node_open(&daemon->node, settings->fleet, settings->fleet_password_file,
 					settings->node));

@@ -70,17 +70,37 @@ static void free_addresses(struct addrinfo **addresses)
 		freeaddrinfo(*addresses);
 }
 
-int weir_http_listen(struct weir_http *http, struct event_base *loop, const char *host, uint16_t port)
+/* -EAGAIN where the name servers do not answer. */
+static int resolve(const char *host, uint16_t port, struct addrinfo **found)
 {
-	WEIR_CLEANUP(free_addresses) struct addrinfo *found = NULL;
 	char service[8];
 
 	snprintf(service, sizeof(service), "%u", port);
-	int code = getaddrinfo(host, service, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
+	int code = getaddrinfo(host, service, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, found);
 
-	if (code)
-		return weir_bad_input("cannot find %s (%s); give --metrics an address of this host", host,
-				      gai_strerror(code));
+	if (!code)
+		return 0;
+	int error = weir_bad_input("cannot find %s (%s); give --metrics an address of this host", host,
+				   gai_strerror(code));
+
+	return code == EAI_AGAIN ? -EAGAIN : error;
+}
+
+int weir_http_check(const char *host)
+{
+	WEIR_CLEANUP(free_addresses) struct addrinfo *found = NULL;
+	int error = resolve(host, 0, &found);
+
+	/* A flood may cut the name servers off, just when a reload is needed. */
+	return error == -EAGAIN ? 0 : error;
+}
+
+int weir_http_listen(struct weir_http *http, struct event_base *loop, const char *host, uint16_t port)
+{
+	WEIR_CLEANUP(free_addresses) struct addrinfo *found = NULL;
+
+	WEIR_TRY(resolve(host, port, &found));
+
 	unsigned flags = LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC | LEV_OPT_REUSEABLE |
 			 (found->ai_family == AF_INET6 ? LEV_OPT_BIND_IPV6ONLY : 0);
 

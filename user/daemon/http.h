@@ -13,6 +13,8 @@ struct weir_http {
 	struct event *pause;
 };
 
+/* Refuses a name that surely has no address. */
+int weir_http_check(const char *host);
 /* Listens on the first address of `host`, and nowhere else. */
 int weir_http_listen(struct weir_http *http, struct event_base *loop, const char *host, uint16_t port);
 void weir_http_close(struct weir_http *http);

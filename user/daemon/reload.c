@@ -1,21 +1,17 @@
 /* A reload goes from the reader to the steward to the main loop. It ends in a handover, good or bad. */
-#include <string.h>
-#include <sys/stat.h>
-
 #include "base/clocks.h"
 #include "daemon/daemon.h"
+#include "daemon/vetting.h"
 
 static int read_settings(const struct weir_daemon *daemon, struct weir_run_settings *settings)
 {
 	const char *path = daemon->config->path;
-	struct stat status;
 
 	/* A pipe would now read as an empty file, and take every rule away. */
-	if (strcmp(path, "-") == 0 || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+	if (weir_path_is_stream(path))
 		return weir_bad_input("%s is not a regular file, and cannot be read again; restart run",
 				      path);
 	WEIR_TRY(weir_config_load(daemon->config, settings));
-	WEIR_TRY(weir_hook_check(&settings->hook));
 
 	WEIR_CLEANUP(weir_names_free)
 	struct weir_names fixed = weir_run_settings_need_restart(&daemon->settings, settings);

@@ -64,14 +64,25 @@ static int make_directories(const char *directory)
 		       : 0;
 }
 
+int weir_state_check(const char *directory)
+{
+	struct stat status;
+
+	if (strlen(directory) > PATH_MAX - 2 * WEIR_NAME_SIZE)
+		return weir_bad_input("the state directory's path is too long; choose a shorter one");
+	if (stat(directory, &status) == 0)
+		errno = S_ISDIR(status.st_mode) ? 0 : ENOTDIR;
+	return errno == ENOTDIR || errno == ELOOP || errno == ENAMETOOLONG
+		       ? weir_bad_file("cannot make the state directory %s", directory)
+		       : 0;
+}
+
 int weir_state_init(struct weir_state *state, const char *directory)
 {
 	weir_worker_init(&state->worker);
 	pthread_mutex_init(&state->mutex, NULL);
 	if (!directory)
 		return choose_default(&state->directory);
-	if (strlen(directory) > PATH_MAX - 2 * WEIR_NAME_SIZE)
-		return weir_bad_input("the state directory's path is too long; choose a shorter one");
 	state->directory = weir_strdup(directory);
 
 	int error = make_directories(directory);

@@ -20,7 +20,9 @@ struct weir_state {
 	_Atomic bool failing;
 };
 
-/* `directory` is NULL for the default. This starts no thread. */
+/* Refuses a path that cannot become a directory. It makes nothing. */
+int weir_state_check(const char *directory);
+/* `directory` has passed that check, or is NULL for the default. This starts no thread. */
 int weir_state_init(struct weir_state *state, const char *directory);
 int weir_state_start(struct weir_state *state);
 /* Fills zeroed rules with the latest of the plane's interface. Where there are none, they stay zeroed. */

@@ -13,9 +13,9 @@ It is an INI file: lines of _key_ = _value_ under the sections *[run]*,
 *[allow]* and *[block]*. A comment starts with # or ; at the start of a line or
 after a blank, outside quotes. A relative path is relative to this file.
 
-*weir check -c* _file_ validates it. SIGHUP, or *systemctl reload weir*, applies
-it as a whole. A bad file is refused with its line, and the old one stays in
-force.
+*weir check -c* _file_ validates it, with the lists, hook and password file that
+it names. SIGHUP, or *systemctl reload weir*, applies it as a whole. A bad file
+is refused with its line, and the old one stays in force.
 
 # THE RUN SECTION
 

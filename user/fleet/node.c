@@ -18,16 +18,23 @@ struct weir_node {
 	bool lost;
 };
 
+int weir_node_choose_name(char *name, const char *given)
+{
+	char host[HOST_NAME_MAX + 1] = "";
+
+	gethostname(host, sizeof(host));
+	WEIR_TRY(weir_node_name_check(given ? given : host));
+	snprintf(name, WEIR_LONGEST_NODE_NAME + 1, "%s", given ? given : host);
+	return 0;
+}
+
 int weir_node_open(struct weir_node **node, const char *url, const char *password_file, const char *name)
 {
 	struct weir_mailbox mailbox = {.mutex = PTHREAD_MUTEX_INITIALIZER,
 				       .changed = PTHREAD_COND_INITIALIZER};
-	char host[HOST_NAME_MAX + 1] = "";
 
-	gethostname(host, sizeof(host));
 	WEIR_TRY(weir_url_parse(&mailbox.url, url, password_file));
-	WEIR_TRY(weir_node_name_check(name ? name : host));
-	snprintf(mailbox.name, sizeof(mailbox.name), "%s", name ? name : host);
+	WEIR_TRY(weir_node_choose_name(mailbox.name, name));
 	*node = weir_calloc(1, sizeof(**node));
 	(*node)->mailbox = mailbox;
 	return 0;

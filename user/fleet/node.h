@@ -6,7 +6,9 @@
 
 struct weir_node;
 
-/* Checks what it is given, and neither starts a thread nor connects. Without a name, the host's is taken. */
+/* `name` has room for WEIR_LONGEST_NODE_NAME. Where none is given, the host's is taken. */
+int weir_node_choose_name(char *name, const char *given);
+/* Checks what it is given, and neither starts a thread nor connects. */
 int weir_node_open(struct weir_node **node, const char *url, const char *password_file, const char *name);
 /* The warden must outlive the node. */
 int weir_node_start(struct weir_node *node, struct weir_warden *warden);
