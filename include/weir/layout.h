@@ -46,6 +46,8 @@ struct weir_settings {
 	uint64_t book_size;
 	/* Drawn at the first attach and kept by every swap, as the rules are. Never zero. */
 	uint64_t lineage;
+	/* Stands for the configuration file that chose this interface, or is zero. Swaps keep it too. */
+	uint64_t chosen_by;
 };
 
 /* A network's conviction would cover others too once the length of networks has changed. */

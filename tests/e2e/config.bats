@@ -159,6 +159,57 @@ convicts() { test_run "src=$1,count=2000" && triggered "$1"; }
 	weir rules -i out --json | holds '.rules | length == 1'
 }
 
+# keeps INTERFACE COUNT: it has that many rules.
+keeps() { weir rules -i "$1" --json | holds ".rules | length == $2"; }
+
+configure_both() {
+	printf 'interface = in, out\n[block]\nsource = 192.0.2.1\n' >weir.conf
+	start_run -c weir.conf
+	stop_run
+	sed -i 's/, out//' weir.conf
+}
+
+@test "an interface that leaves the file while run is stopped loses the file's rules, and no others" {
+	configure_both
+	weir block -i out 192.0.2.9
+	weir attach out --track all
+	weir reset
+	start_run -c "$PWD/weir.conf"
+	keeps in 1
+	weir rules -i out --json | holds '[.rules[].key] == ["192.0.2.9/32"]'
+	grep -q 'removed 1 of the rules of out' "errors.$HOST"
+}
+
+@test "an interface that another run watches keeps its rules" {
+	configure_both
+	start_run out
+	grep -q 'out keeps 1 of an earlier' "errors.$HOST"
+	start_run -c weir.conf
+	keeps out 1
+	run ! grep -q out "errors.$HOST"
+}
+
+@test "rules that may be another service's stay, and run says how to be rid of them" {
+	stays() {
+		start_run "$@"
+		stop_run
+		keeps out 1
+		grep -q 'out keeps 1 .*weir run out -c /dev/null' "errors.$HOST"
+	}
+	configure_both
+	mkdir other
+	cp weir.conf other/weir.conf
+	cp weir.conf other.conf
+	stays -c other/weir.conf
+	stays -c other.conf
+	stays -c weir.conf in
+	start_run -c weir.conf out
+	stop_run
+	stays -c weir.conf
+	start_run out -c /dev/null
+	keeps out 0
+}
+
 @test "decisions and saves go on while a list is slow to read" {
 	printf 'interface = in\nlimit = 500pps\n' >weir.conf
 	start_run -c weir.conf

@@ -3,6 +3,7 @@
 # block, allow and remove with --fleet.
 load common
 load fleet
+load daemon
 
 @test "rules and lists reach every node, also one that joins later, and go again" {
 	start_nodes a --enforce
@@ -117,4 +118,30 @@ load fleet
 	passes a 192.0.2.1 0
 	launch a
 	eventually passes a 192.0.2.1 10
+}
+
+@test "a node that restarts outside its fleet loses the fleet's rules and convictions, and keeps its own" {
+	start_nodes "a b" --enforce --limit 500pps
+	fleet block 203.0.113.0/24 --for 1h
+	fleet allow 192.0.2.9
+	weir block -i in-a 192.0.2.1
+	convicted() { send_to b src=192.0.2.7,count=2000,pps=4000 && node_rules a '.rules | length == 4'; }
+	eventually convicted
+	stop_node a
+	start_run in-a --enforce --limit 500pps
+	node_rules a '.rules | map(.key) == ["192.0.2.1/32"]'
+	passes a 203.0.113.1 10
+	eventually grep -q "removed 3 of a fleet's rules from in-a" "errors.$HOST"
+	node_rules b '.rules | length == 3'
+}
+
+@test "a reload that drops the fleet keeps its rules, and an interface that leaves the file loses them" {
+	printf 'interface = in-a in-b\nenforce = yes\nfleet = %s\n' "$FLEET" >weir.conf
+	start_run -c weir.conf
+	fleet block 203.0.113.0/24
+	each "a b" passes 203.0.113.1 0
+	printf 'interface = in-a\nenforce = yes\n' >weir.conf
+	reload reload
+	passes a 203.0.113.1 0
+	passes b 203.0.113.1 10
 }

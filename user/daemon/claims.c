@@ -1,12 +1,9 @@
 /* Which interfaces are this run's, and when it may change them. */
 #include "base/clocks.h"
 #include "base/error.h"
-#include "daemon/config_rules.h"
 #include "daemon/steward.h"
-#include "dataplane/dataplane.h"
 #include "dataplane/lock.h"
 #include "dataplane/netdev.h"
-#include "policy/amend.h"
 
 struct weir_claim *weir_steward_claim_of(const struct weir_steward *steward, int ifindex)
 {
@@ -69,21 +66,4 @@ int weir_steward_lock(struct weir_steward *steward, uint64_t patience)
 		return -EAGAIN;
 	steward->queued = false;
 	return (intptr_t)lock < 0 ? -EAGAIN : (int)(intptr_t)lock;
-}
-
-int weir_steward_give_up(struct weir_steward *steward, const char *name)
-{
-	WEIR_CLEANUP(weir_planes_close) struct weir_planes planes = {0};
-	struct weir_netdev netdev;
-	struct weir_claim *held =
-		weir_netdev_find(name, &netdev) ? NULL : weir_steward_claim_of(steward, netdev.index);
-
-	if (!held)
-		return 0;
-	held->lineage = 0;
-	weir_steward_release_claims(steward);
-	if (weir_planes_open_one(&planes, name, WEIR_OPEN_ATTACHED))
-		return 0;
-	return weir_amend(&planes, &(struct weir_amendment){weir_edit_configured, &(struct weir_book){0},
-							    &steward->guards});
 }

@@ -2,11 +2,13 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 #include "daemon/config_rules.h"
 #include "daemon/ini_file.h"
 #include "daemon/vetting.h"
+#include "weir/hash.h"
 
 /* Of a key of [run] that may come only once. */
 struct place {
@@ -212,6 +214,21 @@ static void make_way(struct weir_run_settings *settings, const struct weir_run_s
 	settings->policy.limits.count = kept;
 }
 
+/* By its directory and its name: an editor replaces the file itself, and containers have paths in common. */
+static uint64_t identity_of(const char *path)
+{
+	WEIR_AUTO_FREE char *directory = beside(path, ".");
+	struct stat status;
+
+	if (weir_path_is_stream(path) || stat(directory, &status))
+		return 0;
+	uint64_t identity = weir_mix(weir_mix(status.st_dev) + status.st_ino);
+
+	for (const char *letter = basename(path); *letter; letter++)
+		identity = weir_mix(identity + *letter);
+	return identity | 1;
+}
+
 int weir_config_load(const struct weir_config *config, struct weir_run_settings *settings)
 {
 	WEIR_CLEANUP(weir_run_settings_free) struct weir_run_settings flagged = weir_run_settings_default();
@@ -224,6 +241,7 @@ int weir_config_load(const struct weir_config *config, struct weir_run_settings 
 		WEIR_TRY(apply_flags(config, &flagged));
 		WEIR_TRY(read_file(&loading));
 		make_way(settings, &flagged);
+		settings->chooser = settings->patient ? identity_of(config->path) : 0;
 	}
 	WEIR_TRY(apply_flags(config, settings));
 

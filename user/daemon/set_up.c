@@ -5,6 +5,7 @@
 #include "daemon/steward.h"
 #include "dataplane/dataplane.h"
 #include "dataplane/netdev.h"
+#include "fleet/enact.h"
 #include "policy/amend.h"
 #include "policy/guards.h"
 #include "policy/warden.h"
@@ -16,6 +17,8 @@ struct arrival {
 	bool configures;	 /* The plane gets the configured rules. */
 	struct weir_saved saved; /* The rules to restore. */
 	size_t restored;
+	bool leaves_fleet; /* Nothing would renew or lift what a fleet has left on the plane. */
+	size_t repealed;
 };
 
 struct round {
@@ -78,6 +81,9 @@ static int prepare(struct round *round, struct weir_plane *plane, struct arrival
 	if (is_new && round->occasion == WEIR_FOLLOWING)
 		WEIR_TRY(weir_planes_check_summable(&round->planes));
 	arrival->configures = round->settings->files.count && (is_new || round->occasion != WEIR_FOLLOWING);
+	if (arrival->configures)
+		plane->settings.chosen_by = round->settings->chooser;
+	arrival->leaves_fleet = is_new && !round->steward->in_fleet;
 	round->amends |= changed || is_new;
 	return 0;
 }
@@ -147,6 +153,8 @@ static int edit(struct weir_book *book, struct weir_plane *plane, void *state)
 	free(book->items);
 	*book = arrival->saved.book;
 	arrival->saved.book = (struct weir_book){0};
+	if (arrival->leaves_fleet)
+		arrival->repealed = weir_charter_repeal(book);
 	return arrival->configures ? weir_edit_configured(book, plane, (void *)&round->settings->rules) : 0;
 }
 
@@ -160,17 +168,33 @@ static int commit(struct round *round)
 	return weir_amend(&round->planes, &(struct weir_amendment){edit, round, &steward->guards});
 }
 
+/* The fleet's convictions are not in the book. They go before the warden can adopt them. */
+static void finish_leaving(struct weir_plane *plane, size_t repealed)
+{
+	for (struct weir_conviction *live = NULL; (live = weir_docket_next(plane, live));) {
+		if (live->origin == WEIR_ORIGIN_FLEET) {
+			weir_conviction_withdraw(live);
+			repealed++;
+		}
+	}
+	if (repealed)
+		weir_note("removed %zu of a fleet's rules from %s, since this run is in no fleet", repealed,
+			  plane->name);
+}
+
 static int conclude(struct round *round, struct weir_plane *plane, json_t *events)
 {
 	struct weir_claim *held = weir_steward_claim_of(round->steward, plane->ifindex);
-	size_t restored = round->arrivals.items[plane - round->planes.items].restored;
+	const struct arrival *arrival = &round->arrivals.items[plane - round->planes.items];
 	uint32_t book = plane->stores[WEIR_ARRAY_book].identity;
 
-	if (restored)
+	if (arrival->leaves_fleet)
+		finish_leaving(plane, arrival->repealed);
+	if (arrival->restored)
 		json_array_append_new(events, json_pack("{ss ss so sI}", "event", "restore", "time",
 							weir_format_time(weir_wall_time()).text, "interface",
 							weir_json_text(plane->name), "rules",
-							weir_json_count(restored)));
+							weir_json_count(arrival->restored)));
 	if (round->amends || held->book != book)
 		WEIR_TRY(weir_state_note(round->steward->state, plane));
 	held->lineage = plane->settings.lineage;

@@ -25,6 +25,8 @@ struct weir_run_settings {
 	struct weir_hook_settings hook;
 	struct weir_book rules;	 /* The file's, each `configured`. */
 	struct weir_names files; /* That were read: the configuration, and then its lists. */
+	/* Stands for the file, if that chooses the interfaces. Otherwise zero. */
+	uint64_t chooser;
 
 	/* A reload does not change these. A string is NULL where it is not given. */
 	uint64_t history; /* Zero for none. */

@@ -87,7 +87,8 @@ static int reload(struct weir_steward *steward, struct weir_run_settings *settin
 		WEIR_EACH(plane, &handover->planes)
 			stays = stays || plane->ifindex == netdev.index;
 		if (!stays && weir_steward_give_up(steward, *name))
-			complain(&steward->complaint, "cannot take the configured rules off an interface");
+			complain(&steward->complaint,
+				 "cannot take its rules off an interface that has left the file");
 	}
 	weir_names_free(&steward->watched);
 	steward->watched = weir_names_copy(&names);
@@ -163,8 +164,10 @@ int weir_steward_begin(struct weir_steward *steward, struct weir_run_settings *s
 						       settings->wishes,
 						       weir_policy_copy(&settings->policy),
 						       .rules = settings->rules,
-						       weir_names_copy(&settings->files)};
+						       weir_names_copy(&settings->files),
+						       settings->chooser};
 	settings->rules = (struct weir_book){0};
+	steward->in_fleet = settings->fleet;
 	steward->watched = weir_names_copy(&settings->interfaces);
 	weir_steward_clock_stepped(steward);
 	/* A misspelt name is reported as such, also to a user who may not take the lock. */
@@ -180,7 +183,9 @@ int weir_steward_begin(struct weir_steward *steward, struct weir_run_settings *s
 		return weir_fail(ENOENT, "weir is not attached to any interface; name one: `weir run IFACE`");
 	if (!steward->watched.count)
 		weir_note("no interface is configured or attached; waiting for `weir attach` or a reload");
-	return do_round(steward, &steward->settings, &steward->watched, WEIR_STARTING, handover);
+	WEIR_TRY(do_round(steward, &steward->settings, &steward->watched, WEIR_STARTING, handover));
+	weir_steward_sweep(steward);
+	return 0;
 }
 
 struct proposal {

@@ -36,6 +36,7 @@ struct weir_steward {
 	/* Called on the steward's thread, with a handover to free. */
 	void (*deliver)(struct weir_handover *handover);
 	void *receiver;
+	bool in_fleet; /* As at the start: a reload neither joins nor leaves one. */
 
 	struct weir_run_settings settings;
 	struct weir_run_settings *proposed; /* Of a reload that waits for the lock. */
@@ -73,8 +74,10 @@ int weir_steward_set_up(struct weir_steward *steward, const struct weir_run_sett
 			const struct weir_names *names, enum weir_occasion occasion, struct weir_names *held,
 			json_t *events);
 void weir_steward_retry_later(struct weir_steward *steward);
-/* Takes the configured rules off an interface, and lets go of it. */
+/* Takes the configured rules and the fleet's off an interface, and lets go of it. */
 int weir_steward_give_up(struct weir_steward *steward, const char *name);
+/* Does that for those that have left the file since an earlier run, and reports any other such rules. */
+void weir_steward_sweep(struct weir_steward *steward);
 struct weir_claim *weir_steward_claim_of(const struct weir_steward *steward, int ifindex);
 int weir_steward_claim(struct weir_steward *steward, const struct weir_plane *plane);
 void weir_steward_release_claims(struct weir_steward *steward);

@@ -26,7 +26,8 @@ describes. Only *interface* and *limit* may be repeated.
 
 *interface* = _name_...
 	Attach to these, and wait for any that is missing. Without one, *run*
-	watches whichever interfaces weir is attached to.
+	watches whichever interfaces weir is attached to. One that leaves this file
+	loses the file's rules and the fleet's, at a reload or at the next start.
 
 *mode* = native|generic, *track* = _views_, *net4* = _bits_, *net6* = _bits_
 	Where the program runs, and what it counts by.
@@ -74,7 +75,7 @@ describes. Only *interface* and *limit* may be repeated.
 	write nowhere else, unless a drop-in adds the place to *ReadWritePaths=*.
 
 *fleet* = _url_, *node* = _name_, *fleet-password-file* = _file_
-	Join a fleet.
+	Join a fleet. A start without *fleet* removes a fleet's rules.
 
 # THE ALLOW AND BLOCK SECTIONS
 

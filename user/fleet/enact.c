@@ -29,6 +29,22 @@ size_t weir_charter_admit(const struct weir_charter *charter, struct weir_terms 
 	return left_out;
 }
 
+static bool is_of_fleet(const struct weir_decree *decree, void *rules)
+{
+	if (decree->origin != WEIR_ORIGIN_FLEET)
+		return false;
+	*(size_t *)rules += decree->action != WEIR_ACTION_GUARD;
+	return true;
+}
+
+size_t weir_charter_repeal(struct weir_book *book)
+{
+	size_t rules = 0;
+
+	weir_book_remove(book, is_of_fleet, &rules);
+	return rules;
+}
+
 /* The old rules go only once the new have replaced their equals, and have taken over their drops. */
 static int edit_replace(struct weir_book *book, struct weir_plane *plane, void *admitted)
 {

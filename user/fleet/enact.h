@@ -14,6 +14,8 @@ struct weir_terms {
  */
 size_t weir_charter_admit(const struct weir_charter *charter, struct weir_terms terms, uint64_t fleet_now,
 			  uint64_t now, struct weir_book *admitted);
+/* Takes a fleet's rules out of the book, and the guard of its Redis. Returns how many rules went. */
+size_t weir_charter_repeal(struct weir_book *book);
 /*
  * Replaces the fleet's rules on the interfaces, and may wait for a lock. Without a charter, those that are
  * there stay, as far as the terms admit them. Of `redis` it takes only the clock and the address.
