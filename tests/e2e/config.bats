@@ -203,7 +203,7 @@ configure_both() {
 	stays -c other/weir.conf
 	stays -c other.conf
 	stays -c weir.conf in
-	start_run -c weir.conf out
+	start_run out
 	stop_run
 	stays -c weir.conf
 	start_run out -c /dev/null

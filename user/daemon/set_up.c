@@ -81,8 +81,7 @@ static int prepare(struct round *round, struct weir_plane *plane, struct arrival
 	if (is_new && round->occasion == WEIR_FOLLOWING)
 		WEIR_TRY(weir_planes_check_summable(&round->planes));
 	arrival->configures = round->settings->files.count && (is_new || round->occasion != WEIR_FOLLOWING);
-	if (arrival->configures)
-		plane->settings.chosen_by = round->settings->chooser;
+	plane->settings.chosen_by = round->settings->chooser;
 	arrival->leaves_fleet = is_new && !round->steward->in_fleet;
 	round->amends |= changed || is_new;
 	return 0;
