@@ -61,6 +61,29 @@ convicts() { test_run "src=$1,count=2000" && triggered "$1"; }
 	events 'any(.[]; .event == "release" and .reason == "unconfigured")'
 }
 
+@test "a configured list and a manual one of the same name stand side by side" {
+	both_apply() { test_run src=192.0.2.{1,2,3},count=1 | holds '[.flows[].passed] == [0, 0, 1]'; }
+	mkdir other
+	echo 192.0.2.1 >drop.txt
+	echo 192.0.2.2 >other/drop.txt
+	echo 192.0.2.3 | tee office >strangers
+	weir attach in
+	weir allow --file office
+	printf 'interface = in\n[block]\nfile = drop.txt\n[block]\nfile = strangers\nname = office\n' >weir.conf
+	start_run -c weir.conf
+	weir block --file other/drop.txt
+	both_apply
+	reload reload
+	both_apply
+	stop_run
+	as_if_rebooted
+	start_run -c weir.conf
+	both_apply
+	echo 'interface = in' >weir.conf
+	reload reload
+	test_run src=192.0.2.{1,2},count=1 | holds '[.flows[].passed] == [1, 0]'
+}
+
 @test "a bad file, list or hook leaves the old configuration in force" {
 	echo 192.0.2.1 >drop.txt
 	printf 'interface = in\nlimit = 500pps\n[block]\nfile = drop.txt\n' >weir.conf
@@ -77,6 +100,44 @@ convicts() { test_run "src=$1,count=2000" && triggered "$1"; }
 	reload reload_failed
 	test_run src=192.0.2.1,count=1 src=192.0.2.2,count=1 | holds '[.flows[].passed] == [0, 1]'
 	eventually convicts 198.51.100.7
+}
+
+@test "check, a start and a reload refuse the same files, each with the line" {
+	local fleet='fleet = redis://127.0.0.1' lines
+	echo 'interface = in' >weir.conf
+	start_run -c weir.conf
+	echo secret >password
+	for lines in '\non-event = /nope' '\nfleet = nonsense' "$fleet\nnode = a b" \
+		"$fleet\nfleet-password-file = missing" 'fleet-password-file = password\nfleet = nonsense' \
+		'fleet = redis://:other@127.0.0.1\nfleet-password-file = password' '\nmetrics = a..b:9750'; do
+		printf 'interface = in\n%b\n' "$lines" >weir.conf
+		refuses 2 'weir.conf, line 3: ' weir check -c weir.conf
+		refuses 2 'weir.conf, line 3: ' weir run -c weir.conf
+		reload reload_failed
+		events '.[-1].error | startswith("weir.conf, line 3: ")'
+	done
+	for lines in password password/below; do
+		echo "state = $lines" >weir.conf
+		refuses 2 'line 1: cannot make the state directory' weir check -c weir.conf
+		refuses 2 'line 1: cannot make the state directory' weir run -c weir.conf
+	done
+}
+
+@test "only what the flags leave of a file must work, and a password may come through a pipe" {
+	printf 'interface = in\non-event = /nope\nfleet = redis://127.0.0.1\n' >weir.conf
+	refuses 2 'weir: the hook "/other"' weir run -c weir.conf --on-event /other
+	start_run -c weir.conf --on-event true --fleet-password-file <(echo secret)
+	reload reload
+}
+
+@test "a reload names every setting that needs a restart" {
+	echo 'interface = in' >weir.conf
+	start_run -c weir.conf
+	printf 'history = 1h\nnode = a\nmetrics = %s\n' "$METRICS" >>weir.conf
+	reload reload
+	for name in history node metrics; do
+		eventually grep -q "of $name takes effect only after a restart" "errors.$HOST"
+	done
 }
 
 @test "a reload that an interface refuses changes no interface" {
@@ -96,6 +157,57 @@ convicts() { test_run "src=$1,count=2000" && triggered "$1"; }
 	reload reload
 	weir rules -i in --json | holds '.rules == []'
 	weir rules -i out --json | holds '.rules | length == 1'
+}
+
+# keeps INTERFACE COUNT: it has that many rules.
+keeps() { weir rules -i "$1" --json | holds ".rules | length == $2"; }
+
+configure_both() {
+	printf 'interface = in, out\n[block]\nsource = 192.0.2.1\n' >weir.conf
+	start_run -c weir.conf
+	stop_run
+	sed -i 's/, out//' weir.conf
+}
+
+@test "an interface that leaves the file while run is stopped loses the file's rules, and no others" {
+	configure_both
+	weir block -i out 192.0.2.9
+	weir attach out --track all
+	weir reset
+	start_run -c "$PWD/weir.conf"
+	keeps in 1
+	weir rules -i out --json | holds '[.rules[].key] == ["192.0.2.9/32"]'
+	grep -q 'removed 1 of the rules of out' "errors.$HOST"
+}
+
+@test "an interface that another run watches keeps its rules" {
+	configure_both
+	start_run out
+	grep -q 'out keeps 1 of an earlier' "errors.$HOST"
+	start_run -c weir.conf
+	keeps out 1
+	run ! grep -q out "errors.$HOST"
+}
+
+@test "rules that may be another service's stay, and run says how to be rid of them" {
+	stays() {
+		start_run "$@"
+		stop_run
+		keeps out 1
+		grep -q 'out keeps 1 .*weir run out -c /dev/null' "errors.$HOST"
+	}
+	configure_both
+	mkdir other
+	cp weir.conf other/weir.conf
+	cp weir.conf other.conf
+	stays -c other/weir.conf
+	stays -c other.conf
+	stays -c weir.conf in
+	start_run out
+	stop_run
+	stays -c weir.conf
+	start_run out -c /dev/null
+	keeps out 0
 }
 
 @test "decisions and saves go on while a list is slow to read" {

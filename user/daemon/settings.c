@@ -24,17 +24,19 @@ int weir_parse_switch(const char *text, bool *on)
 
 static int parse_interfaces(struct weir_run_settings *settings, int unused, const char *text)
 {
-	WEIR_AUTO_FREE char *copy = weir_strdup(text);
+	WEIR_CLEANUP(weir_names_free) struct weir_names words = weir_names_split(text);
 
-	if (!text[strspn(text, ", \t")])
+	if (!words.count)
 		return weir_bad_input("an interface's name cannot be empty; `ip link` lists them");
-	for (char *rest = copy, *name; (name = strsep(&rest, ", \t"));) {
+	WEIR_EACH(word, &words) {
+		const char *name = *word;
+
 		if (strlen(name) >= WEIR_LINK_NAME_SIZE || strpbrk(name, "/=\"'"))
 			return weir_bad_input("there is no interface \"%.80s\"; `ip link` lists them", name);
 		if (settings->interfaces.count == MOST_INTERFACES)
 			return weir_bad_input("that makes more than %d interfaces; name fewer",
 					      MOST_INTERFACES);
-		if (*name && !weir_names_contain(&settings->interfaces, name))
+		if (!weir_names_contain(&settings->interfaces, name))
 			*WEIR_PUSH(&settings->interfaces) = weir_strdup(name);
 	}
 	return 0;
@@ -175,17 +177,21 @@ static bool differ(const char *a, const char *b)
 	return a && b ? strcmp(a, b) != 0 : a != b;
 }
 
-const char *weir_run_settings_need_restart(const struct weir_run_settings *a,
-					   const struct weir_run_settings *b)
+struct weir_names weir_run_settings_need_restart(const struct weir_run_settings *a,
+						 const struct weir_run_settings *b)
 {
+	struct weir_names names = {0};
+
 	for (const struct weir_setting *setting = table; setting < table + WEIR_LENGTH(table); setting++)
 		if (setting->parse == parse_string &&
 		    differ(*(char *const *)((const char *)a + setting->detail),
 			   *(char *const *)((const char *)b + setting->detail)))
-			return setting->name;
+			*WEIR_PUSH(&names) = weir_strdup(setting->name);
 	if (differ(a->metrics_host, b->metrics_host) || a->metrics_port != b->metrics_port)
-		return "metrics";
-	return a->history != b->history ? "history" : NULL;
+		*WEIR_PUSH(&names) = weir_strdup("metrics");
+	if (a->history != b->history)
+		*WEIR_PUSH(&names) = weir_strdup("history");
+	return names;
 }
 
 void weir_run_settings_free(struct weir_run_settings *settings)

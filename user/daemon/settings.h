@@ -25,6 +25,8 @@ struct weir_run_settings {
 	struct weir_hook_settings hook;
 	struct weir_book rules;	 /* The file's, each `configured`. */
 	struct weir_names files; /* That were read: the configuration, and then its lists. */
+	/* Stands for the file, if that chooses the interfaces. Otherwise zero. */
+	uint64_t chooser;
 
 	/* A reload does not change these. A string is NULL where it is not given. */
 	uint64_t history; /* Zero for none. */
@@ -45,14 +47,16 @@ struct weir_setting {
 /* NULL for an unknown name. */
 const struct weir_setting *weir_setting_find(const char *name);
 struct weir_run_settings weir_run_settings_default(void);
-/* The name of a setting that differs and that a reload cannot change, or NULL. */
-const char *weir_run_settings_need_restart(const struct weir_run_settings *a,
-					   const struct weir_run_settings *b);
+/* The settings that differ and that a reload cannot change. */
+struct weir_names weir_run_settings_need_restart(const struct weir_run_settings *a,
+						 const struct weir_run_settings *b);
 void weir_run_settings_free(struct weir_run_settings *settings);
 
 /* yes, no, and the other usual words for them. */
 int weir_parse_switch(const char *text, bool *on);
 
 bool weir_names_contain(const struct weir_names *names, const char *name);
+/* The words between commas and blanks. There may be none. */
+struct weir_names weir_names_split(const char *text);
 struct weir_names weir_names_copy(const struct weir_names *names);
 void weir_names_free(struct weir_names *names);

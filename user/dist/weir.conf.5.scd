@@ -13,9 +13,9 @@ It is an INI file: lines of _key_ = _value_ under the sections *[run]*,
 *[allow]* and *[block]*. A comment starts with # or ; at the start of a line or
 after a blank, outside quotes. A relative path is relative to this file.
 
-*weir check -c* _file_ validates it. SIGHUP, or *systemctl reload weir*, applies
-it as a whole. A bad file is refused with its line, and the old one stays in
-force.
+*weir check -c* _file_ validates it, with the lists, hook and password file that
+it names. SIGHUP, or *systemctl reload weir*, applies it as a whole. A bad file
+is refused with its line, and the old one stays in force.
 
 # THE RUN SECTION
 
@@ -26,7 +26,8 @@ describes. Only *interface* and *limit* may be repeated.
 
 *interface* = _name_...
 	Attach to these, and wait for any that is missing. Without one, *run*
-	watches whichever interfaces weir is attached to.
+	watches whichever interfaces weir is attached to. One that leaves this file
+	loses the file's rules and the fleet's, at a reload or at the next start.
 
 *mode* = native|generic, *track* = _views_, *net4* = _bits_, *net6* = _bits_
 	Where the program runs, and what it counts by.
@@ -55,7 +56,8 @@ describes. Only *interface* and *limit* may be repeated.
 
 *on-event* = _command_
 	Run this with each event on stdin. There is no shell: blanks part the words,
-	and quotes keep one together.
+	and quotes keep one together. A program without a slash is looked for in
+	PATH, and one like ./hook lies beside this file.
 
 *hook-timeout* = _duration_, *hook-jobs* = _n_
 	Its time limit (10s), and how many may run at once (4).
@@ -73,16 +75,17 @@ describes. Only *interface* and *limit* may be repeated.
 	write nowhere else, unless a drop-in adds the place to *ReadWritePaths=*.
 
 *fleet* = _url_, *node* = _name_, *fleet-password-file* = _file_
-	Join a fleet.
+	Join a fleet. A start without *fleet* removes a fleet's rules.
 
 # THE ALLOW AND BLOCK SECTIONS
 
 Each such section is one *weir allow* or *weir block* command, and there may be
 any number of them. A reload replaces the rules that came from this file, and
-leaves the others.
+leaves the others, even a list of the same name.
 
 *source* = _prefix_...
-	Each source prefix gets a rule of its own. The key may be repeated.
+	Each source prefix gets a rule of its own. The key may be repeated. Write
+	192.0.2.0/24: a mask after an address is refused.
 
 *dst* = _prefix_, *sport* = _service_, *dport* = _service_, *tcp-flags* = _flags_
 	The MATCH. All that are given must hold.
