@@ -73,6 +73,7 @@ convicts() { test_run "src=$1,count=2000" && triggered "$1"; }
 	start_run -c weir.conf
 	weir block --file other/drop.txt
 	both_apply
+	rules '[.rules[] | select(.key == "drop.txt") | .configured] == [null, true]'
 	reload reload
 	both_apply
 	stop_run

@@ -238,6 +238,9 @@ guard_the_host() {
 
 @test "bad input gets one line and changes nothing" {
 	refuses 2 'not an address' weir block 192.0.2.1 example.org
+	refuses 2 'looks like a mask' weir allow 192.0.2.0 255.255.255.0
+	weir block 192.0.2.1 224.0.0.0 255.255.255.255 0.0.0.0 ::1 --force --dry-run
+	refuses 2 'one unit twice' weir block 192.0.2.1 --limit 1kpps,2kpps
 	refuses 2 'one --name' weir remove --name a --name b
 	refuses 2 'views are given twice' weir attach in --track dst --track sport
 	refuses 2 'leading zero' weir block 192.0.2.010

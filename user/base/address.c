@@ -101,6 +101,25 @@ int weir_parse_rule_prefix(const char *text, struct weir_prefix *prefix)
 	return 0;
 }
 
+int weir_check_not_mask(const char *text)
+{
+	struct weir_key address;
+
+	if (!weir_scan_address(text, &address))
+		return 0;
+	uint64_t lead = address.high >> 56;
+	/* IPv6 has no wildcard masks, and ::1 is an address. */
+	weir_u128 hosts = lead == UINT8_MAX			 ? ~weir_key_number(&address)
+			  : !lead && address.family == WEIR_IPV4 ? address.high >> 32
+								 : 0;
+
+	if (!hosts || hosts & (hosts + 1) || (address.family == WEIR_IPV4 && hosts == weir_host_mask(32)))
+		return 0;
+	return weir_bad_input(
+		"%s looks like a mask; write a prefix like 192.0.2.0/24, or %s/%u if it is an address", text,
+		text, weir_family_bits(address.family));
+}
+
 struct weir_label weir_format_address(const struct weir_key *address)
 {
 	uint64_t halves[2] = {htobe64(address->high), htobe64(address->low)};

@@ -70,5 +70,8 @@ int weir_parse_prefix(const char *text, struct weir_prefix *prefix);
 int weir_parse_rule_prefix(const char *text, struct weir_prefix *prefix);
 struct weir_prefix weir_prefix_unmapped(const struct weir_prefix *prefix);
 
+/* For a word that follows an address: refuses 255.255.255.0, and a router's 0.0.0.255. */
+int weir_check_not_mask(const char *text);
+
 struct weir_label weir_format_address(const struct weir_key *address);
 struct weir_label weir_format_prefix(const struct weir_prefix *prefix);

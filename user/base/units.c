@@ -111,6 +111,10 @@ int weir_parse_rates(const char *text, struct weir_rate *rate)
 	WEIR_TRY(weir_parse_rate(comma ? first.text : text, &parts[0]));
 	if (comma)
 		WEIR_TRY(weir_parse_rate(comma + 3 + strspn(comma + 3, " "), &parts[1]));
+	if (comma && !parts[0].packets == !parts[1].packets)
+		return weir_bad_input(
+			"%.80s gives one unit twice; write one rate, or both units as in 10kpps,100Mbps",
+			text);
 	for (int i = 0; i < 2; i++) {
 		rate->packets = parts[i].packets ? parts[i].packets : rate->packets;
 		rate->bits = parts[i].bits ? parts[i].bits : rate->bits;

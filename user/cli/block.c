@@ -89,6 +89,7 @@ static int draft(struct weir_book *additions, struct terms *terms, const struct 
 	if (!prefixes->count && !request->match.given)
 		return weir_bad_input("give a prefix, a MATCH such as --sport udp/161, or --file");
 	for (size_t i = 0; i < weir_max(prefixes->count, 1); i++) {
+		WEIR_TRY(i ? weir_check_not_mask(prefixes->items[i]) : 0);
 		WEIR_TRY(weir_rule_request_selector(request, prefixes->count ? prefixes->items[i] : NULL,
 						    &terms->decree.selector));
 		weir_book_add(additions, &terms->decree);

@@ -11,8 +11,7 @@ struct weir_flag {
 struct weir_config {
 	const char *path; /* Or NULL. */
 	WEIR_VECTOR(struct weir_flag) flags;
-	bool text_only; /* Looks at nothing that the file names: each list stays empty, and nothing is vetted.
-			 */
+	bool text_only; /* Each list stays empty, and nothing is vetted. */
 };
 
 /*

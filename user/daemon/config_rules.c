@@ -10,15 +10,6 @@
 #include "policy/list.h"
 #include "policy/listing.h"
 
-/* Like 255.255.255.0, or a router's 0.0.0.255. IPv6 has none of the second kind, and ::1 is an address. */
-static bool looks_like_mask(const struct weir_key *address)
-{
-	weir_u128 inverse = ~weir_key_number(address);
-	uint64_t word = address->high >> 32;
-
-	return !(inverse & (inverse + 1)) || (address->family == WEIR_IPV4 && !(word & (word + 1)));
-}
-
 static int add_sources(struct weir_rule_section *section, const char *value)
 {
 	WEIR_CLEANUP(weir_names_free) struct weir_names words = weir_names_split(value);
@@ -27,13 +18,8 @@ static int add_sources(struct weir_rule_section *section, const char *value)
 	if (!words.count)
 		return weir_bad_input("source names no prefix; give one, or take the line out");
 	WEIR_EACH(word, &words) {
-		struct weir_prefix *source = WEIR_PUSH(&section->sources);
-
-		WEIR_TRY(weir_parse_rule_prefix(*word, source));
-		if (word > words.items && !strchr(*word, '/') && looks_like_mask(&source->address))
-			return weir_bad_input("%s looks like a mask; write a prefix like 192.0.2.0/24, or %s "
-					      "if it is an address",
-					      *word, weir_format_prefix(source).text);
+		WEIR_TRY(word > words.items ? weir_check_not_mask(*word) : 0);
+		WEIR_TRY(weir_parse_rule_prefix(*word, WEIR_PUSH(&section->sources)));
 	}
 	return section->sources.count > WEIR_MOST_RULES
 		       ? weir_bad_input("too many sources; load them as a list with file =")

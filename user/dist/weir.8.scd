@@ -273,7 +273,7 @@ included. It takes *--dst*, *--sport*, *--dport*, *--tcp-flags* and *--dry-run*
 as *block* does.
 
 *--name* _name_
-	Remove this list.
+	Remove this list, and one of the configuration file that has its name.
 
 *--auto*
 	Remove every automatic rule.
