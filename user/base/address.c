@@ -78,7 +78,7 @@ int weir_parse_prefix(const char *text, struct weir_prefix *prefix)
 		const char *digits = text + length + 1;
 
 		bits = strtoul(digits, NULL, 10);
-		if (!*digits || digits[strspn(digits, "0123456789")] || bits > most)
+		if (!weir_is_number(digits) || bits > most)
 			return weir_bad_input("\"%.80s\" needs a prefix length from 0 to %lu after the slash",
 					      text, most);
 	}

@@ -81,6 +81,11 @@ char *weir_trim(char *text)
 	return text;
 }
 
+bool weir_is_number(const char *text)
+{
+	return *text && !text[strspn(text, "0123456789")];
+}
+
 int weir_find_name(const char *const *names, size_t count, const char *text)
 {
 	for (size_t i = 0; i < count; i++)

@@ -23,6 +23,9 @@ char *weir_escape(const char *bytes, size_t length, enum weir_audience audience,
 /* Cuts white space from both ends, in place. */
 char *weir_trim(char *text);
 
+/* Whether it is digits, and nothing else. */
+bool weir_is_number(const char *text);
+
 /* The index of the name that equals `text` in any letter case, or -1. A NULL name equals nothing. */
 int weir_find_name(const char *const *names, size_t count, const char *text);
 /* Reads names joined by commas into a set, in which bit n stands for names[n]. */

@@ -40,7 +40,7 @@ static int parse_number(const char *text, const char *what, uint32_t least, uint
 {
 	unsigned long number = strtoul(text, NULL, 10);
 
-	if (!*text || text[strspn(text, "0123456789")] || number < least || number > most)
+	if (!weir_is_number(text) || number < least || number > most)
 		return weir_bad_input("the fleet URL's %s must be a number from %u to %u", what, least, most);
 	*value = number;
 	return 0;

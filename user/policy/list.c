@@ -67,9 +67,12 @@ int weir_list_read_line(struct weir_list_reader *reader, char *line, size_t leng
 
 		if (!weir_row_has_address(text) && !(starts_empty && isdigit((unsigned char)*text)))
 			return 0;
+		/* `#4711` may be a ticket. Any other text after the mark is a row that was commented out. */
 		if (!starts_empty && !(row.quoted & 1))
-			return weir_bad_input("this may be a comment or a row; take it out, or put its first "
-					      "field in quotes");
+			return !*row.fields[0] || weir_is_number(row.fields[0] + 1)
+				       ? weir_bad_input("this may be a comment or a row; take a comment out, "
+							"and put a row's first field in quotes")
+				       : 0;
 	}
 	/* Without a header this may be no CSV, and a stray quote must not swallow entries. */
 	reader->in_quotes = reader->layout.headings && row.unclosed;

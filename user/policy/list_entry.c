@@ -9,6 +9,7 @@
 
 /* Two addresses span a smaller prefix by chance. */
 #define LEAST_TELLING_BITS 3
+#define REGISTRY_COLUMN 3
 
 static int add_range(struct weir_list_reader *reader, enum weir_family family, struct weir_range range)
 {
@@ -154,7 +155,7 @@ static int add_with_neighbour(struct weir_list_reader *reader, const struct weir
 	const char *next = past_joint(weir_row_field(row, at)), *after = weir_row_field(row, at + 1);
 	bool joined = weir_row_has_address(after);
 
-	if (*next == '/' && isdigit((unsigned char)*(next[1] ? next + 1 : after)) && !strchr(text, '/'))
+	if (*next == '/' && weir_is_number(next[1] || at < named ? next + 1 : after) && !strchr(text, '/'))
 		return weir_bad_input("\"%.50s\" stands apart from \"%.50s\", and may be its length; join "
 				      "them, or name the column prefix",
 				      next, text);
@@ -199,6 +200,22 @@ static int check_further(const char *text, const struct weir_row *row)
 	return 0;
 }
 
+static int check_rivals(const struct weir_layout *layout, const struct weir_row *row)
+{
+	const char *text = row->fields[layout->column];
+
+	for (size_t i = 0; i < row->count; i++) {
+		const char *rival = row->fields[i];
+
+		if (layout->rivals >> i & 1 && weir_row_has_address(rival) &&
+		    (strcspn(rival, " ") != strlen(text) || strncmp(rival, text, strlen(text)) != 0))
+			return weir_bad_input("columns %zu and %zu both hold addresses; name the one to use "
+					      "src_ip, and not the other",
+					      layout->column + 1, i + 1);
+	}
+	return 0;
+}
+
 /* Without a comment that may follow it. */
 static const char *companion_of(const struct weir_row *row, const struct weir_companion *companion)
 {
@@ -206,7 +223,7 @@ static const char *companion_of(const struct weir_row *row, const struct weir_co
 
 	if (!*text)
 		return text;
-	text[strcspn(text, "#;")] = '\0';
+	text[1 + strcspn(text + 1, "#;")] = '\0';
 	return weir_trim(text);
 }
 
@@ -223,18 +240,19 @@ int weir_list_add_row(struct weir_list_reader *reader, struct weir_row *row)
 				      column < row->count ? "empty" : "missing");
 	if (row->count == 1 && !*layout->delimiters && !layout->pairs)
 		return weir_list_add(reader, row->fields[0], NULL);
-	for (size_t i = 0; i < row->count; i++)
-		if (layout->rivals >> i & 1 && weir_row_has_address(row->fields[i]))
-			return weir_bad_input("columns %zu and %zu both hold addresses; name the one to use "
-					      "src_ip, and not the other",
-					      column + 1, i + 1);
 	/* A column may hold several words, as a line does. */
 	words.count = 0;
 	if (*layout->delimiters && !(row->quoted >> column & 1) &&
-	    strpbrk(row->fields[column], WEIR_DELIMITERS " #") && weir_row_has_address(row->fields[column]))
+	    strpbrk(row->fields[column], WEIR_DELIMITERS " #") && weir_row_has_address(row->fields[column])) {
+		/* Its comment runs to the end of the line. */
+		row->count = strpbrk(row->fields[column], "#;") ? column + 1 : row->count;
 		weir_row_split(row->fields[column], "", &words);
-
+		/* A row with another delimiter than the header's. */
+		*row = row->count == 1 ? words : *row;
+	}
 	char *text = row->fields[column];
+
+	WEIR_TRY(check_rivals(layout, row));
 	const char *end = companion_of(row, &layout->end), *length = companion_of(row, &layout->length);
 	int added = words.count > 1 ? add_with_neighbour(reader, &words, 0, 0) : 0;
 
@@ -245,15 +263,20 @@ int weir_list_add_row(struct weir_list_reader *reader, struct weir_row *row)
 	if (weir_row_has_address(end))
 		return span_a_prefix(text, end, 0) ? weir_list_add(reader, text, end)
 						   : refuse_pair(text, end);
-	if (*length && !strpbrk(text, "/-") && !strchr(length + 1, '/'))
-		return layout->length.sure ? add_with_length(reader, text, length)
-					   : refuse_size(layout->length.column);
-	if (column && weir_find_name(families, WEIR_LENGTH(families), row->fields[column - 1]) >= 0) {
-		if (weir_find_name(registries, WEIR_LENGTH(registries), row->fields[0]) >= 0)
+	/* A prefix in that column is the network that the address is in. */
+	if (*length && !strpbrk(text, "/-") && !(weir_row_has_address(length) && strchr(length, '/'))) {
+		if (layout->length.sure || *length == '/' || weir_row_has_address(length))
+			return add_with_length(reader, text, length);
+		if (isdigit((unsigned char)*length))
+			return refuse_size(layout->length.column);
+	}
+	if (column && !layout->headings &&
+	    weir_find_name(families, WEIR_LENGTH(families), row->fields[column - 1]) >= 0) {
+		if (column == REGISTRY_COLUMN &&
+		    weir_find_name(registries, WEIR_LENGTH(registries), row->fields[0]) >= 0)
 			return add_with_count(reader, text, weir_row_field(row, column + 1));
 		/* Such rows with their start cut away. */
-		if (!layout->headings && strchr(row->delimiters, '|') &&
-		    isdigit((unsigned char)*weir_row_field(row, column + 1)))
+		if (strchr(row->delimiters, '|') && isdigit((unsigned char)*weir_row_field(row, column + 1)))
 			return refuse_size(column + 1);
 	}
 	added = add_with_neighbour(reader, row, column, layout->headings);

@@ -206,8 +206,10 @@ static void find_length(const struct weir_row *header, bool plain, struct weir_l
 	      true);
 	offer(&layout->length, others & named(header, NAMES("prefixlen", "prefixlength", "pfxlen", "plen")),
 	      true);
-	offer(&layout->length, others & named(header, NAMES("prefix", "cidr", "subnet")), true);
+	offer(&layout->length, others & named(header, NAMES("prefix", "cidr")), true);
 	offer(&layout->length, lengths & of_networks, true);
+	/* A subnet may have a number or a name. */
+	offer(&layout->length, others & named(header, NAMES("subnet")), false);
 	/* Beside a source or a destination, a length is a packet's. A size may count bits or addresses. */
 	offer(&layout->length, (plain ? lengths : 0) | (of_networks & headed(header, NAMES("size"))), false);
 }
@@ -245,6 +247,15 @@ static void read_header(const struct weir_row *header, struct weir_layout *layou
 		layout->rivals &= ~(1ULL << layout->length.column);
 }
 
+/* `#,ip,prefix` and `;ip;prefix` look like comments, and the networks would shrink without them. */
+static bool heads_an_index(const struct weir_row *row)
+{
+	struct weir_layout layout = {0};
+
+	read_header(row, &layout);
+	return strlen(row->fields[0]) < 2 && (layout.length.sure || layout.end.sure);
+}
+
 bool weir_row_find_layout(const char *line, struct weir_layout *layout)
 {
 	WEIR_AUTO_FREE char *copy = weir_strdup(line);
@@ -257,8 +268,10 @@ bool weir_row_find_layout(const char *line, struct weir_layout *layout)
 	weir_row_split(copy, delimited ? WEIR_DELIMITERS : "", &row);
 	while (column < row.count && !weir_row_has_address(row.fields[column]))
 		column++;
+	if (!row.count)
+		return false;
 	/* A spreadsheet quotes a comment too, but gives it no address in another column. */
-	if (!row.count || (marked && !(row.quoted & 1 && column < row.count)))
+	if (marked && !(column < row.count ? row.quoted & 1 : heads_an_index(&row)))
 		return false;
 	if (!delimited)
 		memset(row.delimiters, 0, sizeof(row.delimiters));
