@@ -226,6 +226,36 @@ static void one_source_does_not_convict_its_port(void **state)
 	assert_int_equal(trial.flows[1].passed, 1000);
 }
 
+static void offenders_elsewhere_use_up_no_pardon(void **state)
+{
+	WEIR_CLEANUP(end) struct trial trial = {0};
+	char flow[64];
+
+	begin(&trial, 1, (struct weir_shape){0}, WORDS("1kpps", "net=2kpps", "dport=5kpps"));
+	trial.warden.policy.action = WEIR_ACTION_BLOCK;
+	for (int network = 1; network <= 8; network++) {
+		snprintf(flow, sizeof(flow), "src=10.0.%d.1,count=1300,pps=1300", network);
+		play(&trial, WORDS(flow));
+	}
+	play(&trial, WORDS("src=192.0.2.7,count=50000,pps=500000", "src=192.0.2.8,count=200,pps=100"));
+	assert_int_equal(trial.triggers.count, 9);
+	assert_int_equal(trial.flows[1].passed, 200);
+}
+
+static void many_floods_at_once_cost_no_neighbour_a_packet(void **state)
+{
+	WEIR_CLEANUP(end) struct trial trial = {0};
+
+	begin(&trial, 1, (struct weir_shape){0}, WORDS("500pps", "net=1kpps"));
+	trial.warden.policy.action = WEIR_ACTION_BLOCK;
+	play(&trial, WORDS("src=10.0.1.1,count=9000,pps=90000", "src=10.0.2.1,count=9000,pps=90000",
+			   "src=10.0.3.1,count=9000,pps=90000", "src=10.0.4.1,count=9000,pps=90000",
+			   "src=10.0.5.1,count=9000,pps=90000", "src=10.0.6.1,count=9000,pps=90000",
+			   "src=10.0.6.2,count=200,pps=100"));
+	assert_int_equal(trial.triggers.count, 6);
+	assert_int_equal(trial.flows[6].passed, 200);
+}
+
 static void changing_addresses_earns_no_endless_pardon(void **state)
 {
 	WEIR_CLEANUP(end) struct trial trial = {0};
@@ -414,6 +444,8 @@ int main(void)
 		cmocka_unit_test(a_busy_warden_still_convicts_a_key_that_is_just_over),
 		cmocka_unit_test(attackers_get_past_a_table_full_of_steady_senders),
 		cmocka_unit_test(one_source_does_not_convict_its_port),
+		cmocka_unit_test(offenders_elsewhere_use_up_no_pardon),
+		cmocka_unit_test(many_floods_at_once_cost_no_neighbour_a_packet),
 		cmocka_unit_test(changing_addresses_earns_no_endless_pardon),
 		cmocka_unit_test(a_full_cap_leaves_room_for_wider_limits),
 		cmocka_unit_test(whoever_drains_a_shared_limit_is_convicted_and_leaves_it_to_others),

@@ -10,6 +10,8 @@
 #define LEAST_CLAIMS 8
 /* What all the nodes together leave out, as too light to tell, is at most this part of a limit. */
 #define NEGLIGIBLE (1.0 / 32)
+/* From so much of a node's part of a limit, a claim may tip the sum, and is worth a pardon. */
+#define WEIGHTY 0.5
 
 int weir_evidence_compare(const void *first, const void *second)
 {
@@ -48,9 +50,10 @@ static struct weir_evidence claim_on(const struct weir_witness *witness, enum we
 				      kind, counts, limit ? limit->rate : (struct weir_rate){0}};
 }
 
-static void add_suspects(const struct weir_witness *witness, uint64_t start, struct weir_dossier *claims)
+static void add_suspects(const struct weir_witness *witness, uint64_t start, uint64_t now,
+			 struct weir_dossier *claims)
 {
-	double least = NEGLIGIBLE / (double)weir_max(witness->nodes, 1);
+	double part = 1 / (double)weir_max(witness->nodes, 1), least = NEGLIGIBLE * part;
 
 	WEIR_EACH_VIEW(view) {
 		const struct weir_window *window = &witness->warden->windows[view];
@@ -59,6 +62,10 @@ static void add_suspects(const struct weir_witness *witness, uint64_t start, str
 			if (!suspect->newest || !suspect->limit_known || !suspect->limit ||
 			    share_of(suspect->counts, suspect->limit->rate) < least)
 				continue;
+			if (share_of(weir_window_since(window, suspect, start), suspect->limit->rate) >=
+			    WEIGHTY * part)
+				weir_pardons_grant(&witness->warden->pardons, window, view, suspect, now);
+
 			struct weir_counts counts = weir_window_since(window, suspect, start);
 
 			if (share_of(counts, suspect->limit->rate) >= least)
@@ -92,8 +99,7 @@ static void add_proven(const struct weir_witness *witness, uint64_t since, struc
 	}
 }
 
-/* A convicted key's packets are counted by its rule. Where there are many, all nodes take the same in turn.
- */
+/* A convicted key's rule counts its packets. Where there are many, all nodes take the same in turn. */
 static void take_roll(struct weir_witness *witness, uint64_t round, uint64_t now)
 {
 	struct weir_court *court = &witness->warden->court;
@@ -161,7 +167,7 @@ const struct weir_testimony *weir_witness_testify(struct weir_witness *witness,
 	testimony->duration = witness->warden->policy.duration;
 	testimony->claims.count = 0;
 	add_proven(witness, weir_max(witness->testified, weir_excess(now, WEIR_SECOND)), &testimony->claims);
-	add_suspects(witness, weir_clock_local(clock, end - WEIR_SECOND), &testimony->claims);
+	add_suspects(witness, weir_clock_local(clock, end - WEIR_SECOND), now, &testimony->claims);
 	sort(&testimony->claims, compare_gravest_first);
 	testimony->claims.count = weir_min(testimony->claims.count, room_of(witness));
 	if (witness->roll.round == round) {

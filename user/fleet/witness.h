@@ -1,5 +1,4 @@
-/* A warden's part in a fleet: it testifies to what it has seen, and convicts on the sums. No I/O is done
- * here. */
+/* A warden's part in a fleet, without I/O: it testifies to what it has seen, and convicts on the sums. */
 #pragma once
 
 #include "fleet/evidence.h"

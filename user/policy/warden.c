@@ -8,14 +8,10 @@
 /* A busy warden may overlook the ticks in which a key sends less than one such part of its limit. */
 #define NOTABLE_PARTS 16
 
-#define MOST_PARDONS 4
-#define PARDON_PERIOD (15 * WEIR_SECOND)
-
 struct hearing {
 	struct weir_warden *warden;
 	enum weir_view view;
 	struct weir_stretch stretch;
-	bool pardoned; /* The stretch began before the rule of a pardon was in place. */
 };
 
 int weir_policy_equip(const struct weir_policy *policy, struct weir_plane *plane)
@@ -138,8 +134,6 @@ static void hear(void *state, const struct weir_key *key, struct weir_counts cou
 {
 	struct hearing *hearing = state;
 
-	if (hearing->pardoned && hearing->view != WEIR_VIEW_SRC)
-		return;
 	/* What slipped in just before a conviction must not count once that is removed. */
 	if (!weir_court_find(&hearing->warden->court, hearing->view, key, hearing->stretch.end))
 		weir_window_add(&hearing->warden->windows[hearing->view], key, counts, hearing->stretch);
@@ -182,44 +176,32 @@ static bool find_charge(const struct weir_warden *warden, const struct weir_limi
 	return true;
 }
 
-/*
- * A key's own rule stops it, so its packets so far are no reason for a wider rule that hits others too.
- * Pardons are few, or a flood could earn one after another by changing its address.
- */
-static void pardon_wider_keys(struct weir_warden *warden, const struct weir_conviction *charge, uint64_t now)
-{
-	const struct weir_key *mask = &warden->court.planes->items->settings.net_masks[charge->key.family];
-	struct weir_key net = weir_key_masked(&charge->key, mask->high, mask->low);
-	uint64_t spent_until = weir_max(warden->pardons_spent_until, now) + PARDON_PERIOD;
-
-	if (spent_until > now + MOST_PARDONS * PARDON_PERIOD)
-		return;
-	warden->pardons_spent_until = spent_until;
-	warden->pardon_pending = true;
-	if (charge->view == WEIR_VIEW_SRC)
-		weir_window_forgive(&warden->windows[WEIR_VIEW_NET], &net);
-	/* Nothing tells which ports and destinations the key has sent to. */
-	for (enum weir_view view = WEIR_VIEW_SPORT; view < WEIR_VIEWS; view++)
-		WEIR_EACH(suspect, &warden->windows[view].suspects)
-			if (suspect->newest)
-				weir_window_forgive(&warden->windows[view], &suspect->key);
-}
-
 bool weir_warden_convict(struct weir_warden *warden, const struct weir_conviction *charge, uint64_t now)
 {
 	if (!weir_court_convict(&warden->court, charge, now))
 		return false;
+	const struct weir_key *mask = &warden->court.planes->items->settings.net_masks[charge->key.family];
+	struct weir_key net = weir_key_masked(&charge->key, mask->high, mask->low);
+
 	weir_window_forgive(&warden->windows[charge->view], &charge->key);
 	if (WEIR_SOURCE_VIEWS >> charge->view & 1)
-		pardon_wider_keys(warden, charge, now);
+		weir_pardons_note(&warden->pardons, charge->view == WEIR_VIEW_SRC ? &net : NULL, now);
 	else
 		warden->onset = weir_min(warden->onset, charge->onset);
 	return true;
 }
 
+static bool find_unpardoned_charge(const struct weir_warden *warden, const struct weir_window *window,
+				   const struct weir_suspect *suspect, struct weir_conviction *charge)
+{
+	return find_charge(warden, suspect->limit, &suspect->key, weir_window_since(window, suspect, 0),
+			   charge);
+}
+
 static void try_suspect(struct weir_warden *warden, enum weir_view view, struct weir_suspect *suspect,
 			uint64_t now)
 {
+	const struct weir_window *window = &warden->windows[view];
 	struct weir_conviction charge;
 
 	note_peak(&warden->peaks[view], &suspect->key, suspect->counts);
@@ -235,7 +217,13 @@ static void try_suspect(struct weir_warden *warden, enum weir_view view, struct 
 		return;
 	if (normal)
 		normal->troubled = true;
-	charge.onset = weir_window_onset(&warden->windows[view], suspect, charge.rate);
+	/* A pardon is spent only on a key that needs one. */
+	if (!find_unpardoned_charge(warden, window, suspect, &charge))
+		return;
+	weir_pardons_grant(&warden->pardons, window, view, suspect, now);
+	if (!find_unpardoned_charge(warden, window, suspect, &charge))
+		return;
+	charge.onset = weir_window_onset(window, suspect, charge.rate);
 	weir_warden_convict(warden, &charge, now);
 }
 
@@ -284,9 +272,8 @@ static void tend_regulars(struct weir_warden *warden)
 void weir_warden_tick(struct weir_warden *warden)
 {
 	uint64_t started = now_of(warden);
-	struct hearing hearing = {warden, .stretch = {warden->last_tick, started}, warden->pardon_pending};
+	struct hearing hearing = {warden, .stretch = {warden->last_tick, started}};
 
-	warden->pardon_pending = false;
 	for (hearing.view = 0; hearing.view < WEIR_VIEWS; hearing.view++) {
 		warden->windows[hearing.view].touched.count = 0;
 		for (size_t i = 0; i < warden->posts.count; i++)

@@ -6,6 +6,7 @@
 
 #include "policy/court.h"
 #include "policy/normal.h"
+#include "policy/pardons.h"
 #include "policy/watch.h"
 #include "policy/window.h"
 
@@ -26,8 +27,7 @@ struct weir_warden {
 	struct weir_counts notable[WEIR_VIEWS];
 	struct weir_window windows[WEIR_VIEWS];
 	struct weir_peak peaks[WEIR_VIEWS];
-	uint64_t pardons_spent_until;
-	bool pardon_pending;
+	struct weir_pardons pardons;
 	uint64_t last_tick, next_tick, second_started;
 	uint32_t hosts;
 	uint64_t onset; /* Of the earliest flood on a service that was convicted since the last tick. */

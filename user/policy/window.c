@@ -83,6 +83,7 @@ struct weir_counts weir_window_since(const struct weir_window *window, const str
 	uint64_t gone = weir_max(window->expired, suspect->forgiven);
 	struct weir_counts sum = {0};
 
+	start = weir_max(start, suspect->clean_from);
 	for (uint64_t number = suspect->newest;
 	     number > gone && item_at(window, number)->stretch.start >= start;
 	     number = item_at(window, number)->previous)

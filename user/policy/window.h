@@ -13,8 +13,9 @@ struct weir_stretch {
 struct weir_suspect {
 	struct weir_key key;
 	struct weir_counts counts;
-	uint64_t newest;		/* The number of its last item. Zero while this place is free. */
-	uint64_t forgiven;		/* Items up to this number count no longer. */
+	uint64_t newest;     /* The number of its last item. Zero while this place is free. */
+	uint64_t forgiven;   /* Items up to this number count no longer. */
+	uint64_t clean_from; /* What arrived before this time is pardoned, though still in `counts`. */
 	const struct weir_limit *limit; /* The owner's, who finds it once. */
 	bool limit_known;
 };
@@ -40,7 +41,7 @@ void weir_window_expire(struct weir_window *window, uint64_t now);
 void weir_window_add(struct weir_window *window, const struct weir_key *key, struct weir_counts counts,
 		     struct weir_stretch stretch);
 void weir_window_forgive(struct weir_window *window, const struct weir_key *key);
-/* The part of the suspect's evidence that arrived after `start`. */
+/* The part of the suspect's evidence that arrived after `start`, and is not pardoned. */
 struct weir_counts weir_window_since(const struct weir_window *window, const struct weir_suspect *suspect,
 				     uint64_t start);
 /* When the suspect's present run of stretches above the rate began. */
