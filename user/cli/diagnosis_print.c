@@ -166,10 +166,10 @@ static void print_findings(const struct weir_remedies *findings, const struct we
 		if (roomy)
 			printf("\n# %s, %.0f%% of packets. %s\n", weir_remedy_name(finding).text,
 			       100 * finding->share,
-			       finding->limit.packets ? "Real clients match too, so a limit:"
+			       finding->limit.packets ? "Clients share the limit with it:"
 						      : "No real client was seen to match:");
 		else if (finding == findings->items)
-			puts("\n# The largest first. Where real clients match too, the rule is a limit.");
+			puts("\n# The largest first. Real clients must share each limit with the flood.");
 		print_command(weir_escape(command, strlen(command), WEIR_FOR_TERMINAL, escaped));
 	}
 }
