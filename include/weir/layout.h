@@ -66,7 +66,8 @@ struct weir_totals {
 	uint64_t not_ip, malformed;
 	uint64_t aggregates;	     /* Frames whose segments were estimated. */
 	struct weir_counts measured; /* `frames` when `typical_length` was last taken. */
-	uint64_t unused[4];
+	uint64_t followed; /* In the first CPU's: the id of the last program whose rules `run` has noted. */
+	uint64_t unused[3];
 	struct weir_distinct sources;
 };
 

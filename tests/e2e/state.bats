@@ -22,6 +22,28 @@ load daemon
 	eventually events '.[1] | .event == "restore" and .interface == "in" and .rules == 3'
 }
 
+@test "a change just before a detach is saved" {
+	for round in 1 2 3; do
+		start_run in
+		after_saving weir block 192.0.2.9
+		weir remove 192.0.2.9
+		weir allow "198.51.100.$round"
+		weir detach
+		stop_run
+	done
+	start_run in
+	rule_keys 198.51.100.{1,2,3}/32
+}
+
+@test "a run that hangs does not keep detach from working" {
+	start_run in
+	kill -STOP "$RUN_PID"
+	weir block 192.0.2.9
+	weir detach 2>note
+	grep 'does not keep up' note
+	weir status --json | holds '.interfaces == []'
+}
+
 @test "what changes while run is stopped is neither undone nor lost" {
 	start_run in
 	weir block 192.0.2.1 192.0.2.2

@@ -1,8 +1,13 @@
+#include "base/clocks.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "daemon/state_format.h"
 #include "dataplane/dataplane.h"
+#include "dataplane/lock.h"
 #include "policy/listing.h"
+
+/* Short, since this command is the way out when all else is stuck. */
+#define PATIENCE (2 * WEIR_SECOND)
 
 static void print_amount(uint64_t count, const char *noun)
 {
@@ -67,6 +72,30 @@ static int detach_all(struct weir_planes *planes, const struct inventory *held)
 	return error;
 }
 
+static bool is_unsaved(struct weir_plane *plane)
+{
+	return plane->stores[WEIR_ARRAY_totals].entries && weir_run_watches(plane->ifindex) &&
+	       WEIR_READ(WEIR_PLANE_ARRAY(plane, totals)->followed) != plane->program_id;
+}
+
+/* `run` takes a change of the rules from the program, and needs the lock for that. */
+static void let_run_catch_up(const struct weir_words *names)
+{
+	for (uint64_t end = weir_monotonic_time() + PATIENCE; weir_monotonic_time() < end;) {
+		WEIR_CLEANUP(weir_planes_close) struct weir_planes planes = {0};
+		bool unsaved = false;
+
+		if (weir_planes_open(&planes, names->items, names->count, WEIR_OPEN_TO_DETACH))
+			return;
+		WEIR_EACH(plane, &planes)
+			unsaved |= is_unsaved(plane);
+		if (!unsaved)
+			return;
+		weir_sleep_until(weir_monotonic_time() + 20 * WEIR_MILLISECOND);
+	}
+	weir_note("`weir run` does not keep up, so its saved rules may lack the latest change");
+}
+
 int weir_command_detach(const struct weir_command_line *line)
 {
 	WEIR_CLEANUP(weir_planes_close) struct weir_planes planes = {0};
@@ -81,6 +110,7 @@ int weir_command_detach(const struct weir_command_line *line)
 
 	WEIR_TRY(weir_parse_options(line, &syntax, &operands));
 	weir_words_append(&names, &operands);
+	let_run_catch_up(&names);
 
 	WEIR_AUTO_CLOSE int lock =
 		weir_planes_open_locked(&planes, names.items, names.count, WEIR_OPEN_TO_DETACH);

@@ -196,6 +196,7 @@ static int conclude(struct round *round, struct weir_plane *plane, json_t *event
 							weir_json_count(arrival->restored)));
 	if (round->amends || held->book != book)
 		WEIR_TRY(weir_state_note(round->steward->state, plane));
+	WEIR_WRITE(WEIR_PLANE_ARRAY(plane, totals)->followed, plane->program_id);
 	held->lineage = plane->settings.lineage;
 	held->book = book;
 	return 0;

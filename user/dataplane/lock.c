@@ -25,6 +25,8 @@ static int lock_byte(int number, int command)
 				       : weir_fail_errno("cannot open " LOCK_PATH);
 	if (fcntl(fd, command, &byte))
 		return weir_fail_errno("cannot lock " LOCK_PATH);
+	if (command == F_OFD_GETLK && byte.l_type != F_UNLCK)
+		return -EAGAIN;
 
 	int locked = fd;
 
@@ -45,4 +47,11 @@ int weir_try_lock_changes(void)
 int weir_lock_convictions(int ifindex)
 {
 	return lock_byte(ifindex, F_OFD_SETLK);
+}
+
+bool weir_run_watches(int ifindex)
+{
+	WEIR_AUTO_CLOSE int probe = lock_byte(ifindex, F_OFD_GETLK);
+
+	return probe == -EAGAIN;
 }
