@@ -133,8 +133,8 @@ static void each_row_gives_its_address_and_no_more(void **state)
 		"ip,prefix\n5.5.5.0 ; ports 80, 8\n6.6.6.6,6.6.6.0/24\n",
 		"registry,cc,type,ip,date\napnic,JP,ipv4,5.5.5.0,20110412\napnic,JP,ipv4,6.6.6.6,20110412\n",
 		"ip,subnet\n5.5.5.0,dmz\n6.6.6.6,\n",
-		"2026-01-01,5.5.5.0,443\n#2026-01-02,9.9.9.9,443\n# ours: 10.0.0.1, "
-		"10.0.0.2\n2026-01-03,6.6.6.6,80\n",
+		"2026-01-01,5.5.5.0,443\n#2026-01-02,9.9.9.9,443\n2026-01-03,6.6.6.6,80\n",
+		"date,ip\nx,5.5.5.0\n# ours: 10.0.0.1, 10.0.0.2\ny,6.6.6.6\n",
 		"dst_ip,hostname\n5.5.5.0,5.5.5.0\n6.6.6.6,6.6.6.6 scanned us\n",
 		"ip,path,status\n5.5.5.0,/,404\n6.6.6.6,/1.php,200\n",
 		";IP list\n5.5.5.0\n6.6.6.6\n",
