@@ -159,8 +159,7 @@ WEIR_INLINE uint64_t weir_bucket_weakest_if(const struct weir_bucket *bucket, ui
 	return weakest;
 }
 
-/* The votes of the weakest holder times WEIR_SLOTS, plus its seat. Of equals the first, so vacancies stay
- * last. */
+/* The weakest holder's votes times WEIR_SLOTS, plus its seat. Ties go to the first: vacancies stay last. */
 WEIR_INLINE uint64_t weir_bucket_weakest(const struct weir_bucket *bucket)
 {
 	if (WEIR_UNLIKELY(bucket->muted && weir_bucket_count_muted(bucket) > WEIR_MUTED_SLOTS))

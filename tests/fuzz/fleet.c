@@ -1,5 +1,4 @@
-/* Whatever Redis may send. What decodes must keep its bounds in order, and must not get past a node's rails.
- */
+/* Whatever Redis may send. What decodes must keep its bounds in order, and stay within a node's rails. */
 #include <assert.h>
 #include <string.h>
 

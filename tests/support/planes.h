@@ -16,6 +16,5 @@ bool plane_drops(struct weir_plane *plane, const uint8_t *bytes, uint32_t length
 /* Of the src view, on all CPUs. */
 size_t spilled_cells(struct weir_plane *plane);
 
-/* Compiles rules into the plane. Each is {"block" or "allow", then a value or NULL for each enum weir_field}.
- */
+/* Compiles rules into the plane. Each is {"block" or "allow", then a value or NULL for each field}. */
 void plane_set_rules(struct weir_plane *plane, const char *const rules[][1 + WEIR_FIELDS], size_t count);

@@ -28,8 +28,7 @@ void trial_send_stray(struct trial *trial, struct weir_key source, uint32_t leng
 /* Starts an interval. */
 void trial_open(struct trial *trial);
 
-/* Each reports the interval, or else the total. The first estimates every source, in the order of `truths`.
- */
+/* Each reports the interval, or else the total. The first estimates all of `truths`, in order. */
 void trial_estimate(struct trial *trial, bool interval, struct weir_report *report);
 void trial_rank(struct trial *trial, bool interval, const struct weir_ranking *ranking,
 		struct weir_report *report);

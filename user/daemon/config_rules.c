@@ -107,8 +107,7 @@ int weir_rule_section_finish(struct weir_rule_section *section, bool skip_lists,
 			rule->selector.source = section->sources.items[i];
 		}
 		WEIR_TRY(weir_selector_check(&rule->selector));
-		/* By width alone: a file must not turn bad when someone logs in, and packets spare the
-		 * guards. */
+		/* By width alone: a file must not turn bad when someone logs in, and guards still pass. */
 		if (weir_guards_check(&(struct weir_book){0}, rule))
 			return weir_bad_input("%s is very wide; add force = yes if you mean that",
 					      weir_selector_format(&rule->selector).text);

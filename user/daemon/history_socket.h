@@ -1,5 +1,4 @@
-/* How a command asks `run` for history: over an abstract Unix socket, which each network namespace has apart.
- */
+/* How a command asks `run` for history: over an abstract Unix socket, private to the network namespace. */
 #pragma once
 
 #include <event2/event.h>

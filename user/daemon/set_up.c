@@ -87,8 +87,7 @@ static int prepare(struct round *round, struct weir_plane *plane, struct arrival
 	return 0;
 }
 
-/* An interface that returns gets the program again. One that was detached does not: that is the kill switch.
- */
+/* An interface that returns gets the program again. A detached one does not: that is the kill switch. */
 static int admit(struct round *round, const char *name, bool *may_wait)
 {
 	struct weir_netdev netdev = {0};

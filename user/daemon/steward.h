@@ -1,5 +1,4 @@
-/* Keeps the programs and rules of the interfaces as they should be, whoever changes them, on its own thread.
- */
+/* A thread that keeps the interfaces' programs and rules as they should be, whoever changes them. */
 #pragma once
 
 #include "base/json.h"

@@ -82,8 +82,7 @@ static const char *cost_of_swaps(const struct weir_plane *plane)
 	return weir_profile_cost_of_swaps(&profile);
 }
 
-/* Even a login changes the rules, so a link that suffers from that is native only where it was asked to be.
- */
+/* Even a login changes the rules, so a link that suffers from that is native only on request. */
 static void avoid_costly_swaps(struct weir_plane *plane)
 {
 	bool enters = plane->mode != WEIR_MODE_GENERIC && plane->attached_mode != WEIR_MODE_NATIVE;

@@ -73,8 +73,7 @@ static void note_big_cells(struct share *share, size_t count)
 			share->cells[i] = read_counts(&share->big[i]);
 }
 
-/* A word stays full while it spills. So one that is not, between two equal readings of its big cell, is
- * right. */
+/* A word stays full while it spills. Any other is right between two equal readings of its big cell. */
 static bool add_words(struct share *share, size_t count)
 {
 	bool all = true;

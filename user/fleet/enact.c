@@ -94,8 +94,7 @@ int weir_charter_enact(const struct weir_charter *charter, struct weir_terms ter
 		if (!*left_out)
 			return 0;
 	}
-	/* A rule that cut Redis off could never be taken back. Other commands keep a guard that has an
-	 * expiry. */
+	/* A rule that cut Redis off could never be taken back. Other commands keep a guard that expires. */
 	if (admitted.count && redis->peer.length)
 		weir_book_add(&admitted,
 			      &(struct weir_decree){WEIR_ACTION_GUARD, WEIR_ORIGIN_FLEET,

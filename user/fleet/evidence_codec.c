@@ -1,5 +1,4 @@
-/* Evidence as bytes. Every field has a fixed size, since the scripts in evidence.c read and write them too.
- */
+/* Evidence as bytes. Every field has a fixed size, since the scripts in evidence.c use them too. */
 #include <endian.h>
 #include <string.h>
 

@@ -24,7 +24,6 @@ void weir_roster_free(struct weir_roster *roster);
 int weir_muster_cards(struct weir_redis *redis, struct weir_roster *roster, struct weir_snapshot *snapshot);
 int weir_muster_total(struct weir_redis *redis, const struct weir_roster *roster, enum weir_view view,
 		      struct weir_snapshot *snapshot);
-/* The whole seconds that cover the coming interval. With an interval of zero, the last one that is complete.
- */
+/* The whole seconds that cover the coming interval. With an interval of zero, the last complete one. */
 int weir_muster_interval(struct weir_redis *redis, const struct weir_roster *roster, enum weir_view view,
 			 uint64_t interval, struct weir_snapshot *snapshot);

@@ -49,8 +49,7 @@ static bool is_exempt(const struct weir_witness *witness, const struct weir_evid
 	const uint32_t *spared =
 		sum->view == WEIR_VIEW_NET ? weir_keymap_find(&witness->spared, &sum->key) : NULL;
 
-	/* The rounds that overlap a source's conviction still hold its packets, which its own rule now stops.
-	 */
+	/* The rounds that overlap a source's conviction still hold packets that its rule now stops. */
 	if (spared && (int32_t)((uint32_t)sum->round - *spared) < WEIR_ROUNDS_A_SECOND)
 		return true;
 	return link && (link->action == WEIR_ACTION_ALLOW || link->action == WEIR_ACTION_GUARD);

@@ -39,8 +39,7 @@ struct weir_layout {
 
 /* Turns the invisible characters and dashes of pasted text into plain ones, and trims the line. */
 char *weir_row_clean(char *line);
-/* Cuts the line up at these delimiters. With none, any delimiter or space ends a field, and a comment the
- * row. */
+/* Cuts the line at these delimiters. With none, at any delimiter or space, and up to a comment. */
 void weir_row_split(char *line, const char *delimiters, struct weir_row *row);
 /* Whether the line starts as a comment does. */
 bool weir_row_is_marked(const char *line);

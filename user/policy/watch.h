@@ -18,8 +18,7 @@ struct weir_watch {
 	struct weir_watched_cpu **cpus;
 	WEIR_VECTOR(uint32_t) busy;		     /* The CPUs of this reading. */
 	WEIR_VECTOR(struct weir_sighting) sightings; /* In one bucket, over those CPUs. */
-	/* While many keys are active, a key needs this much in one reading, in either unit, to be reported.
-	 */
+	/* While many keys are active, one reading must have this much of a key, in either unit. */
 	struct weir_counts bar;
 };
 
