@@ -2,6 +2,7 @@
 
 #include "base/view.h"
 #include "cli/commands.h"
+#include "daemon/state_format.h"
 #include "dataplane/dataplane.h"
 #include "policy/listing.h"
 
@@ -16,6 +17,11 @@ static int reconfigure(struct weir_planes *planes, const struct weir_words *name
 	return weir_planes_commit(planes);
 }
 
+static bool was_given(const struct weir_listed *row, void *unused)
+{
+	return weir_decree_is_saved(&row->decree);
+}
+
 /* A rule goes to the interfaces that are attached when it is given, and to no later one. */
 static void remark_on_missing_rules(const struct weir_planes *attached)
 {
@@ -25,6 +31,7 @@ static void remark_on_missing_rules(const struct weir_planes *attached)
 	if (weir_planes_open_all(&all, WEIR_OPEN_ATTACHED) || all.count == 1 ||
 	    weir_listing_read(&rules, &all))
 		return;
+	weir_listing_keep(&rules, was_given, NULL);
 	WEIR_EACH(plane, attached)
 		if (rules.count && !plane->settings.book_size)
 			weir_note("%s has none of the other interfaces' rules; `weir rules --export` prints "
