@@ -33,7 +33,10 @@ an_hour_is_left() { rules '[.rules[].expires_in | numbers] | length > 0 and all(
 		an_hour_is_left
 	done
 	test_run src=203.0.113.{1,2,3,4} | holds '[.flows[].passed] == [0, 0, 0, 0]'
-	weir query --last 5m 192.0.2.2 --json | holds '.keys[0].packets == 1200'
+	# The setup's seven packets came before run.
+	# shellcheck disable=SC2016 # $all is jq's.
+	weir query --last 5m 192.0.2.2 --json | holds --argjson all "$(weir query 192.0.2.2 --json)" '.packets == $all.packets - 7 and
+		$all.keys[0].packets == 1200 and (.keys[0] | .packets_at_least <= 1200 and .packets >= 1200)'
 	all_is_well
 }
 
